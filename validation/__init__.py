@@ -1,0 +1,1 @@
+"""Pure statistics: arrays in, typed estimates out."""

@@ -1,0 +1,101 @@
+"""Observed and expected risk, their ratio, and the Brier score."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, ratio, weighted_sum
+from ..estimate import Estimate, Z, wald, wilson
+from ..outcome import Draw, Window
+from .measure import Analytic, ContrastMeasure, Measure, Subject
+
+
+def observed_risk(window: Window) -> Estimate:
+    """The proportion, 1 - Kaplan-Meier, or the Aalen-Johansen estimate at the horizon, for independent rows.
+
+    Limits are Wilson's, or log-log as in R's survfit. The infinitesimal jackknife used here equals Greenwood's
+    variance when there are no competing events.
+    """
+    risk = min(float(window.whole.observed[0]), 1.0)
+    if window.kind == "binary" or not (window.case.any() and window.control.any()):
+        return wilson(risk, int((~window.lost).sum()))
+    error = float(np.linalg.norm(window.derivative(window.case) - risk)) / len(window)
+    base = 1 - risk if window.kind == "survival" else risk
+    stretch = math.exp(min(Z * error / abs(base * math.log(base)), 700))
+    ends = [base**stretch, base ** (1 / stretch)]
+    lower, upper = sorted(1 - end for end in ends) if window.kind == "survival" else ends
+    return Estimate(risk, lower, upper, "log-log", standard_error=error)
+
+
+class ObservedRisk(Measure):
+    needs = "outcome"
+    metrics = ("observed_risk",)
+
+    def compute(self, draw: Draw) -> Floats:
+        return draw.observed[None]
+
+    def analytic(self, values: Floats) -> list[Analytic]:
+        return [Analytic(observed_risk(self.window))]
+
+
+class ExpectedRisk(Measure):
+    """The mean predicted risk."""
+
+    metrics = ("expected_risk",)
+
+    def obstacle(self) -> None:
+        return None
+
+    def compute(self, draw: Draw) -> Floats:
+        return ratio(weighted_sum(self.subject.values, draw.counts), draw.total)[None]
+
+
+class ObservedOverExpected(Measure):
+    """O/E, with Wald limits on the log scale that take E as fixed (Debray et al. 2017)."""
+
+    metrics = ("oe_ratio",)
+    undefined = "Every predicted risk is zero."
+
+    def compute(self, draw: Draw) -> Floats:
+        return ratio(draw.observed * draw.total, weighted_sum(self.subject.values, draw.counts))[None]
+
+    def analytic(self, values: Floats) -> list[Analytic]:
+        observed, value = observed_risk(self.window), float(values[0])
+        expected = float(self.subject.values.mean()) or math.nan
+        if not observed.value or not observed.standard_error:
+            lower, upper = (observed.lower or 0) / expected, (observed.upper or 1) / expected
+            return [Analytic(Estimate(value, lower, upper, "Wilson"))]
+        stretch = math.exp(Z * observed.standard_error / observed.value)
+        error = observed.standard_error / expected
+        return [Analytic(Estimate(value, value / stretch, value * stretch, "Wald, log scale", standard_error=error))]
+
+
+class Brier(Measure):
+    """Mean squared error with censoring weights (Graf et al. 1999); limits as riskRegression::Score gives them."""
+
+    metrics = ("brier",)
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.errors = (self.window.case - subject.values) ** 2
+
+    def compute(self, draw: Draw) -> Floats:
+        return ratio(weighted_sum(self.errors, draw.weights), draw.total)[None]
+
+    def analytic(self, values: Floats) -> list[Analytic]:
+        rows = len(self.window)
+        influence = (self.window.derivative(self.errors) - values[0]) / (math.sqrt(rows * (rows - 1)) or math.nan)
+        return [Analytic(wald(values[0], float(np.linalg.norm(influence)), "influence function", (0, 1)), influence)]
+
+
+class ScaledBrier(ContrastMeasure):
+    """1 - Brier / (O (1 - O)): the gain over giving everyone the observed risk (Kattan and Gerds 2018)."""
+
+    metrics = ("brier_scaled",)
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.brier = Brier(subject)
+
+    def compute(self, draw: Draw) -> Floats:
+        return 1 - ratio(self.brier.compute(draw), np.round(draw.observed * (1 - draw.observed), 14))

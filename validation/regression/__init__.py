@@ -1,0 +1,1 @@
+"""The weighted Cox and logistic fitters that serve every layer."""
