@@ -1,1 +1,26 @@
+"""CohortLens: does this prediction model work on our patients?
 
+Names are imported on first use, so that the command line and the app start quickly.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cohortlens.core.api import validate
+    from cohortlens.core.report.report import Report
+    from cohortlens.data.errors import InputError
+
+__all__ = ["InputError", "Report", "validate"]
+
+_HOMES = {
+    "InputError": "cohortlens.data.errors",
+    "Report": "cohortlens.core.report.report",
+    "validate": "cohortlens.core.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cohortlens' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)

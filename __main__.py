@@ -1,0 +1,5 @@
+"""`python -m cohortlens`."""
+
+from cohortlens.core.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The workflow: study, runs and jobs, store, governance, report and command line."""

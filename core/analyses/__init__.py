@@ -1,0 +1,1 @@
+"""What a run computes. A module here that defines `ANALYSIS` joins every run."""

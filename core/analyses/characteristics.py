@@ -1,0 +1,87 @@
+"""Which columns describe patients, and the baseline table."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...data.columns import kind_of, levels_of, numbers_of
+from ...data.roles import looks_like_identifier
+from ..privacy import Count, Privacy
+from ..results import Results
+from ..run import Run
+from .analysis import Analysis
+
+MOST_CHARACTERISTICS = 150
+MOST_LEVELS = 30
+RARE_LEVELS = "Other (rare)"
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    """A number has `summary` (mean, SD and the three quartiles); a category has `levels`."""
+
+    column: str
+    missing: Count
+    summary: list[float] = field(default_factory=list)
+    levels: dict[str, Count] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    characteristics: list[Characteristic]
+
+
+def described_columns(run: Run) -> dict[str, bool]:
+    """Each column that describes patients, and whether it is a category. The study's own come first.
+
+    Identifiers, dates and free text are left out: a summary of them could name a patient.
+    """
+    cohort, study = run.preparation.cohort, run.study
+    inputs = {name: variable for candidate in run.candidates for name, variable in candidate.model.inputs.items()}
+    chosen = [*inputs, *study.groupings(), *study.categorical]
+    described: dict[str, bool] = {}
+    for name in dict.fromkeys([*chosen, *cohort.kinds]):
+        if len(described) == MOST_CHARACTERISTICS:
+            break
+        if name in (study.id, study.event, study.time) or cohort.kinds[name] == "date":
+            continue
+        column = cohort.column(name)
+        if name not in chosen and looks_like_identifier(name, column):
+            continue
+        declared = name in (*study.categorical, *study.groupings()) or (name in inputs and bool(inputs[name].levels))
+        if not (declared or kind_of(column) == "category") and column.iloc[:1000].nunique() > 2:
+            described[name] = False
+        elif 0 < (levels := column.nunique()) <= 2 or declared or kind_of(column) == "category":
+            if 0 < levels <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
+                described[name] = True
+        elif levels:
+            described[name] = False
+    return described
+
+
+def describe(column: pd.Series, is_category: bool, privacy: Privacy) -> Characteristic:
+    name = str(column.name)
+    if not is_category:
+        values = numbers_of(column)
+        values = values[~np.isnan(values)]
+        missing = privacy.parts([len(column) - len(values), len(values)])[0]
+        if len(values) < max(privacy.min_cell, 2):
+            return Characteristic(name, missing)
+        summary = [values.mean(), values.std(ddof=1), *np.quantile(values, [0.25, 0.5, 0.75])]
+        return Characteristic(name, missing, summary=[float(f"{number:.4g}") for number in summary])
+    codes, levels = levels_of(column)
+    missing, *counts = np.bincount(codes + 1, minlength=len(levels) + 1).tolist()
+    tally = dict(zip(levels, counts, strict=True))
+    if len(rare := [level for level, count in tally.items() if privacy.is_small(count)]) > 1:
+        tally[RARE_LEVELS] = sum([tally.pop(level) for level in rare])
+    *shown, unknown = privacy.parts([*tally.values(), missing])
+    return Characteristic(name, unknown, levels=dict(zip(tally, shown, strict=True)))
+
+
+def _baseline(run: Run, results: Results) -> Baseline:
+    columns = described_columns(run).items()
+    return Baseline([describe(run.cohort.column(name), is_category, run.privacy) for name, is_category in columns])
+
+
+ANALYSIS = Analysis("baseline", 25, "Describing the cohort", _baseline)

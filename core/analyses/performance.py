@@ -1,0 +1,43 @@
+"""Every measure of every model on the whole cohort, and paired differences from the model under review."""
+
+import numpy as np
+
+from ...validation.contrasts import paired_difference
+from ...validation.estimate import Key
+from ...validation.evaluation import MEASURES
+from ...validation.measures.decisions import DecisionCurve
+from ..results import Results
+from ..run import Run
+from .analysis import Analysis
+from .publishing import hidden_keys, publish
+
+PAIRED = ("auc", "c_harrell", "c_uno", "brier", "brier_scaled", "ici", "net_benefit")
+DECISION_CURVE_POINTS = 40
+
+
+def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
+    """Even steps over the range in which the models flag anyone, taking in the chosen thresholds."""
+    risks = [np.quantile(p.values, 0.98) for p in run.predictions(horizon) if p.is_risk]
+    end = min(max(*risks, 1.25 * max(run.thresholds), 0), 0.96)
+    step = float(f"{end / DECISION_CURVE_POINTS:.1g}")
+    return sorted({*np.round(np.arange(step, end + step / 2, step), 10).tolist(), *run.thresholds})
+
+
+def _performance(run: Run, results: Results) -> None:
+    reviewed = run.candidates[0].name
+    for horizon in run.horizons:
+        grid = curve_thresholds(run, horizon)
+        evaluation = run.evaluate(horizon, measures=(*MEASURES, DecisionCurve), curve_thresholds=grid)
+        hidden = hidden_keys(run, evaluation, horizon)
+        differences = {}
+        for key in evaluation.estimates:
+            first = key._replace(model=reviewed)
+            if key.metric in PAIRED and key.model != reviewed and first in evaluation.estimates:
+                name = Key(key.metric, f"{reviewed}-{key.model}", key.at)
+                differences[name] = paired_difference(evaluation, first, key)
+                if hidden & {first, key}:
+                    hidden.add(name)
+        publish(results, (evaluation.estimates | differences).items(), hidden, horizon)
+
+
+ANALYSIS = Analysis("performance", 30, "Estimating performance", _performance)

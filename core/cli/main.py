@@ -1,0 +1,29 @@
+"""`cohortlens`. Exit status 0 means done, 2 means refused input, and 1 means a fault."""
+
+import sys
+
+import typer
+
+from ...data.discovery import discover
+from ...data.errors import InputError
+from ..failures import explain_failure
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Does this prediction model work on our patients? With no command, starts the app.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for register in discover(f"{__package__}.commands", "register"):
+        register(app)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        build()(arguments, prog_name="cohortlens")
+    except Exception as error:
+        typer.echo(explain_failure(error), err=True)
+        sys.exit(2 if isinstance(error, InputError | OSError) else 1)

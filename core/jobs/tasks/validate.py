@@ -1,0 +1,14 @@
+"""Run a study and keep its report."""
+
+from typing import Any
+
+from ...progress import Progress
+from ...store.runs import save_run
+from ...study.study import make_study
+from ...workflow import run_study
+
+
+def perform(arguments: dict[str, Any], progress: Progress) -> dict[str, Any]:
+    report = run_study(make_study(arguments["study"]), progress=progress)
+    progress(0.88, "Typesetting the report")
+    return {"run": save_run(report)}

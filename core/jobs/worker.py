@@ -1,0 +1,25 @@
+"""The process that does one job."""
+
+import importlib
+import json
+import sys
+from pathlib import Path
+
+from ..failures import explain_failure
+from .jobs import JobState, record_state
+
+
+def work(place: Path) -> None:
+    def progress(done: float, activity: str) -> None:
+        record_state(place, JobState(done=done, message=activity))
+
+    job = json.loads((place / "job.json").read_bytes())
+    try:
+        result = importlib.import_module(f".tasks.{job['task']}", __package__).perform(job["arguments"], progress)
+        record_state(place, JobState(status="done", done=1.0, message="Done", result=result))
+    except Exception as error:
+        record_state(place, JobState(status="failed", message=explain_failure(error)))
+
+
+if __name__ == "__main__":
+    work(Path(sys.argv[1]))

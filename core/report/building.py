@@ -1,0 +1,37 @@
+"""Builds each section from the results, in order."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from ...data.discovery import discover
+from ..results import Results
+from .document import Block, Document, Section
+from .questions import summary_sentences
+
+
+@dataclass(frozen=True)
+class SectionPlan:
+    """A section whose `build` yields nothing stays out of the report."""
+
+    id: str
+    order: int
+    title: str
+    tripod: tuple[str, ...]
+    build: Callable[[Results], Iterable[Block]]
+
+
+def build_sections(results: Results) -> list[Section]:
+    plans: list[SectionPlan] = sorted(discover(f"{__package__}.sections", "SECTION"), key=lambda plan: plan.order)
+    built = ((plan, list(plan.build(results))) for plan in plans)
+    return [Section(id=plan.id, title=plan.title, tripod=list(plan.tripod), blocks=blocks) for plan, blocks in built if blocks]
+
+
+def build_document(results: Results) -> Document:
+    model = results.models[0]
+    return Document(
+        title=results.study.title or f"Validation of {model.title or model.name} on {results.cohort_name}",
+        date=date.today().isoformat(),
+        summary=summary_sentences(results),
+        sections=build_sections(results),
+    )

@@ -1,0 +1,1 @@
+"""Draws a report document on screen and in print."""

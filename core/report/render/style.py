@@ -1,0 +1,44 @@
+"""One look for screen and print: the Okabe-Ito colours, each with its own dash and marker so that grey will do."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from ..document import Chart, Series
+
+INK, GREY, RULE = "#1c2733", "#6b7785", "#dde3e9"
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES: tuple[tuple[int, ...], ...] = ((), (4, 2), (1, 1), (5, 1, 1, 1), (8, 2), (3, 1, 1, 1, 1, 1))
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dash: tuple[int, ...]
+    marker: int
+
+
+def pens(chart: Chart) -> list[tuple[Series, Pen]]:
+    """Each series with how it is drawn. Grey references differ from each other by their dashes."""
+    drawn, references = [], 0
+    for series in chart.series:
+        if series.colour is None:
+            drawn.append((series, Pen(GREY, DASHES[1 + references % 2], 0)))
+            references += 1
+        else:
+            drawn.append((series, Pen(PALETTE[series.colour % len(PALETTE)], DASHES[series.colour % len(DASHES)], series.colour)))
+    return drawn
+
+
+def printable(text: str) -> str:
+    """Without the control characters that SVG and Word refuse."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+
+
+def wrapped(text: str, width: int, lines: int = 2) -> list[str]:
+    """A label in at most so many lines."""
+    return textwrap.wrap(printable(text), width, max_lines=lines, placeholder=" …") or [""]
+
+
+def shares_rows(charts: list[Chart]) -> bool:
+    return bool(charts[0].y.names) and all(chart.y.names == charts[0].y.names for chart in charts)

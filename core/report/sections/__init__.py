@@ -1,0 +1,1 @@
+"""The sections of a validation report. A module here that defines `SECTION` joins it."""

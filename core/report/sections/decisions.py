@@ -1,0 +1,32 @@
+"""Would acting on the model do more good than flagging everyone or no one?"""
+
+from collections.abc import Iterator
+
+from ...results import Results
+from ..building import SectionPlan
+from ..charts import decision_chart
+from ..document import Block, Figure, Paragraph
+from ..questions import usefulness
+from ..tables import measures_table
+from ..wording import plain
+
+_MEASURES = ("flag_rate", "sensitivity", "specificity", "ppv", "npv", "net_benefit", "net_benefit_gain")
+
+
+def _decisions(results: Results) -> Iterator[Block]:
+    if not any(model.risk_at for model in results.models):
+        return
+    answer, threshold = usefulness(results), results.thresholds[0]
+    yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
+    yield Paragraph(
+        text=f"A threshold is a trade-off. This one accepts flagging {plain(1 / threshold)} patients to find one who has "
+        "the event. The model is useful where its curve lies above both grey lines."
+    )
+    charts = [chart for horizon in results.horizons if (chart := decision_chart(results, horizon))]
+    for start in range(0, len(charts), 2):
+        caption = "Net benefit at each threshold, with a 95% band. The upright line marks the first threshold."
+        yield Figure(charts=charts[start : start + 2], caption=caption)
+    yield from measures_table(results, _MEASURES, "Consequences of flagging", by_threshold=True)
+
+
+SECTION = SectionPlan("decisions", 50, "Clinical usefulness", ("23a",), _decisions)

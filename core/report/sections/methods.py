@@ -1,0 +1,87 @@
+"""What was really run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib.metadata import version
+
+from ...metrics import METRICS
+from ...results import Results
+from ..building import SectionPlan
+from ..document import Block, Paragraph, Table
+from ..wording import event_name, listed, percent
+
+_SMOOTHERS = {
+    "binary": "logistic regression on the logit of the risk",
+    "survival": "Cox regression (Efron ties, follow-up cut at the horizon) on the complementary log-log of the risk",
+    "competing": "least squares of Aalen-Johansen pseudo-values on the complementary log-log of the risk",
+}
+
+
+def _outcome(results: Results) -> str:
+    study = results.study
+    text = f"The event was {event_name(results)}, read from the column '{study.event}'."
+    if study.competing_values:
+        text += f" Competing events, coded {listed([*study.competing_values])}, counted as not having the event."
+    if results.kind == "binary":
+        return f"{text} It was analysed as a yes or no outcome."
+    estimator = "Aalen-Johansen" if results.kind == "competing" else "Kaplan-Meier"
+    horizons = listed([str(study.duration(horizon)) for horizon in study.horizon_times()], 20)
+    return (
+        f"{text} Performance was judged at {horizons}, with observed risk from the {estimator} estimator. Patients lost "
+        "earlier were allowed for by inverse probability of censoring weights from the Kaplan-Meier curve of censoring, "
+        "with events before censorings at tied times. This assumes that being lost is unrelated to risk."
+    )
+
+
+def _measures(results: Results) -> str:
+    text = "Discrimination was measured by the AUC" + (", Harrell's C and Uno's C." if results.kind == "survival" else ".")
+    if not any(model.risk_at for model in results.models):
+        return text
+    text += (
+        f" The calibration slope came from {_SMOOTHERS[results.kind]}, and the smooth curve, ICI, E50 and E90 from the "
+        "same with a restricted cubic spline (knots at the 10th, 50th and 90th percentiles; a straight line if they tie)."
+    )
+    if results.kind != "binary":
+        text += " The calibration intercept came from pseudo-values, with the slope fixed at 1."
+    thresholds = listed([percent(threshold) for threshold in results.thresholds], 20)
+    origin = "" if results.study.thresholds else ", the cohort's overall risk, since no threshold was chosen"
+    return f"{text} A patient counted as flagged at a risk of at least {thresholds}{origin}."
+
+
+def _limits(results: Results) -> str:
+    by_method: dict[str, dict[str, None]] = defaultdict(dict)
+    for address, estimate in results.values.items():
+        if estimate.method and address.metric in METRICS and address.group is None:
+            by_method[estimate.method][METRICS[address.metric].label] = None
+    methods = "; ".join(f"{method} ({', '.join(labels)})" for method, labels in by_method.items())
+    return (
+        f"Limits are 95% confidence limits: {methods}. The bootstrap drew {results.study.bootstrap:,} Poisson resamples of "
+        f"patients with seed {results.study.seed}, estimating the censoring weights afresh in each."
+    )
+
+
+def _methods(results: Results) -> Iterator[Block]:
+    study = results.study
+    parts = {
+        "Outcome": _outcome(results),
+        "Predictions": " ".join(
+            f"{model.name}{f' ({model.citation})' if model.citation else ''}: {model.method}" for model in results.models
+        ),
+        "Measures": _measures(results),
+        "Uncertainty": _limits(results),
+    }
+    if study.groupings():
+        columns = listed([results.label(column) for column in study.groupings()], 50)
+        parts["Subgroups"] = f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group."
+    parts["Missing data"] = "Rows without an outcome or a prediction were excluded, so that all models were judged on the same rows."
+    if study.min_cell > 1:
+        parts["Privacy"] = f"Counts from 1 to {study.min_cell - 1} are suppressed, with the figures that would reveal them."
+    parts["Software"] = f"CohortLens {version('cohortlens')}. The study file saved with this report reruns it."
+    for heading, text in parts.items():
+        yield Paragraph(text=heading, style="heading")
+        yield Paragraph(text=text)
+    hashes = [["Data", results.cohort_digest], *([f"Model {m.name}", m.digest] for m in results.models), ["Settings", study.digest()]]
+    yield Table(columns=["Input", "SHA-256"], rows=hashes, widths=[1, 3.2], prose=[1])
+
+
+SECTION = SectionPlan("methods", 200, "Methods", ("8a", "11", "12e", "12g", "14"), _methods)

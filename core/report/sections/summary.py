@@ -1,0 +1,68 @@
+"""Page one: a chair who reads nothing else can decide from it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...analyses.acceptance import Acceptance
+from ...results import Results
+from ..building import SectionPlan
+from ..charts import calibration_chart, decision_chart
+from ..document import Block, Facts, Figure, Paragraph, Table
+from ..questions import answers, lead, summary_sentences
+from ..wording import event_name, listed, percent
+from .discrimination import ranking_charts
+
+
+def _summary(results: Results) -> Iterator[Block]:
+    model, horizon = results.models[0], results.horizons[0]
+    yield Facts(
+        items=[
+            ("Model", model.title or model.name),
+            ("Cohort", results.cohort_name),
+            ("Outcome", event_name(results)),
+            ("Horizon", "None: a yes or no outcome" if horizon is None else str(results.study.duration(horizon))),
+        ]
+    )
+    yield Paragraph(text=summary_sentences(results), style="answer")
+    rows = [[answer.question, answer.answer, answer.evidence] for answer in answers(results)]
+    if acceptance := results.detail(Acceptance):
+        tally = Counter(judgement.verdict for judgement in acceptance.judgements)
+        verdicts = [f"{tally[verdict]} {verdict}" for verdict in ("met", "not met", "inconclusive") if tally[verdict]]
+        rows.append(["Are our criteria met?", f"{listed(verdicts)}.", "See Acceptance criteria"])
+    yield Table(columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.6, 1.4], prose=[1, 2])
+    yield from _per_thousand(results)
+    charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
+    if charts := charts if horizon in model.risk_at else ranking_charts(results, horizon):
+        yield Figure(charts=charts, compact=True)
+    yield Paragraph(
+        text="What this study does not show: that acting on the model improves care, that it works in other places or "
+        "later years, or that it serves groups that were not examined. The software states evidence; people decide."
+    )
+    hashes = {"Data": results.cohort_digest, "Model": model.digest, "Settings": results.study.digest()}
+    yield Facts(items=[(f"{name} hash (SHA-256)", digest[:16]) for name, digest in hashes.items()])
+
+
+def _per_thousand(results: Results) -> Iterator[Block]:
+    rates = [lead(results, "observed_risk"), *(lead(results, m, at_threshold=True) for m in ("sensitivity", "specificity"))]
+    if None in rates:
+        return
+    chosen = "" if results.study.thresholds else " (none was chosen, so the cohort's overall risk stands in)"
+    yield Paragraph(text=f"Per 1,000 patients, at a threshold of {percent(results.thresholds[0])}{chosen}", style="heading")
+    values = [rate.value for rate in rates if rate and rate.value is not None]
+    if len(values) < len(rates):
+        yield Paragraph(text=next(rate.reason for rate in rates if rate and rate.value is None) or "")
+        return
+    risk, sensitivity, specificity = values
+    places = 0 if risk >= 0.02 else 1 if risk >= 0.002 else 2
+    events = round(1000 * risk, places)
+    found, false_alarms = round(events * sensitivity, places), round((1000 - events) * (1 - specificity), places)
+    cells = {
+        "flagged, and have the event": found,
+        "flagged needlessly": false_alarms,
+        "missed: have the event, not flagged": events - found,
+        "rightly not flagged": 1000 - events - false_alarms,
+    }
+    yield Facts(items=[(label, f"{count:,.{places}f}") for label, count in cells.items()], large=True)
+
+
+SECTION = SectionPlan("summary", 0, "Summary", ("1", "2"), _summary)

@@ -1,0 +1,89 @@
+"""A study: everything that decides the numbers in a report."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ...data.durations import Duration
+from ...data.roles import Roles
+from ...data.specifications import read_mapping, specify
+from ...validation.resampling import DEFAULT_SEED
+from .criteria import Criterion
+from .models import ModelChoice
+
+MOST_RESAMPLES = 100_000
+
+
+def _probability(threshold: float) -> float:
+    if not 0 < threshold < 1:
+        raise ValueError(f"the threshold {threshold:g} is not between 0 and 1; write 10% as 0.1")
+    return threshold
+
+
+class Study(Roles):
+    format: int = Field(1, ge=1, le=1, description="The version of this file format.")
+    title: str | None = Field(None, max_length=200, description="The report's title.")
+    outcome_label: str | None = Field(None, max_length=100, description="What to call the event in the report.")
+    cohort: str = Field(description="A file, or a 'store:' or 'example:' reference.")
+    models: tuple[ModelChoice, ...] = Field(max_length=20, description="The first is the model under review.")
+    horizons: tuple[str, ...] = Field((), max_length=20, description="Like 30d or 5y. The first leads the report.")
+    thresholds: tuple[Annotated[float, AfterValidator(_probability)], ...] = Field(
+        (), max_length=100, description="Risks at which a patient would be flagged. The first leads the report."
+    )
+    subgroups: tuple[str, ...] = Field((), max_length=50, description="Columns whose groups are judged apart.")
+    site: str | None = Field(None, description="The column that names each patient's hospital or site.")
+    categorical: tuple[str, ...] = Field((), description="Numeric columns whose numbers are category codes.")
+    criteria: tuple[Criterion, ...] = Field((), description="Acceptance criteria for the model under review.")
+    bootstrap: int = Field(1000, ge=0, le=MOST_RESAMPLES, description="The number of resamples.")
+    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**32, description="Seeds every random step.")
+    min_cell: int = Field(5, ge=0, description="Counts from 1 to one less than this are suppressed.")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not self.models:
+            raise ValueError("there is no model to judge; give --risk, --score or --model")
+        if self.time is None and self.horizons:
+            raise ValueError("a horizon needs follow-up; give --time and --time-unit, or leave the horizon out")
+        if self.time is not None and not self.horizon_times():
+            raise ValueError(f"follow-up in '{self.time}' needs a horizon; give one, such as --horizon 5y")
+        return self
+
+    def horizon_times(self) -> tuple[float, ...]:
+        """The distinct horizons in the unit of follow-up; none for a binary outcome."""
+        unit = self.time_unit or "days"
+        return tuple(dict.fromkeys(Duration.parse(text, unit).to(unit) for text in self.horizons))
+
+    def duration(self, time: float) -> Duration:
+        """A time in the unit of follow-up, as the user wrote it if it is one of the horizons."""
+        unit = self.time_unit or "days"
+        written = (Duration.parse(text, unit) for text in self.horizons)
+        return next((horizon for horizon in written if horizon.to(unit) == time), Duration(time, unit))
+
+    def groupings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.subgroups, *([self.site] if self.site else [])]))
+
+    def digest(self) -> str:
+        """SHA-256 of the settings, leaving out where the files happen to lie."""
+        settings = self.model_dump_json(exclude={"cohort": True, "models": {"__all__": {"source"}}}, exclude_defaults=True)
+        return hashlib.sha256(settings.encode()).hexdigest()
+
+
+def make_study(settings: dict[str, Any]) -> Study:
+    return specify(Study, settings, "The study cannot be run")
+
+
+def read_study(path: Path) -> dict[str, Any]:
+    """A study file's settings. Files that it names are looked for beside it."""
+    settings = read_mapping(path)
+
+    def beside(source: Any) -> Any:
+        return str(path.parent / source) if isinstance(source, str) and (path.parent / source).is_file() else source
+
+    if "cohort" in settings:
+        settings["cohort"] = beside(settings["cohort"])
+    for choice in settings["models"] if isinstance(settings.get("models"), list) else []:
+        if isinstance(choice, dict) and choice.get("kind") == "model":
+            choice["source"] = beside(choice.get("source"))
+    return settings

@@ -1,0 +1,1 @@
+"""What comes in: reading, typing, mapping, quality checks and example cohorts."""

@@ -1,0 +1,1 @@
+"""The catalogue of data checks. A module here that defines `CHECKS` joins it."""

@@ -1,0 +1,91 @@
+"""Reads the YAML and JSON files that people write (studies, formula models) into typed specifications."""
+
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from .errors import InputError
+
+LARGEST_FILE = 2_000_000
+
+
+class Specification(BaseModel):
+    """Frozen, and strict about keys, so that a mistyped setting is never ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+Spec = TypeVar("Spec", bound=BaseModel)
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as text for the specification to type: YAML would turn the levels `yes` and `01` into others."""
+
+    yaml_implicit_resolvers = {
+        start: [(tag, pattern) for tag, pattern in resolvers if tag.endswith(":null")]
+        for start, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("aliases (*name) are not allowed")
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        super().construct_mapping(node, deep)
+        return _without_repeats(self.construct_pairs(node, deep))
+
+
+def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    mapping: dict[Any, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key '{key}' appears twice")
+        mapping[key] = value
+    return mapping
+
+
+def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
+    """The file's keys and values. `name` is what to call the file in messages."""
+    name = name or path.name
+    if not path.is_file():
+        raise InputError(f"The file '{path}' does not exist. Check its name and folder.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"'{name}' is over {LARGEST_FILE // 10**6} MB, too large for a study or formula file.")
+    try:
+        if path.suffix.lower() == ".json":
+            content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        else:
+            content = yaml.load(path.read_bytes(), _TextLoader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        place = f" on line {mark.line + 1}" if mark else ""
+        raise InputError(f"'{name}' is not valid YAML or JSON{place}: {problem}. Correct it and save as UTF-8.") from None
+    if not isinstance(content, dict):
+        raise InputError(f"'{name}' holds no 'key: value' lines. Check that it is the right file.")
+    return content
+
+
+def specify(kind: type[Spec], content: dict[str, Any], source: str) -> Spec:
+    """Type and check the content, naming every wrong key in one message."""
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        problems = []
+        for found in error.errors():
+            key = ".".join(part for part in found["loc"] if isinstance(part, str))
+            text = {"missing": "is required", "extra_forbidden": "is not a known setting"}.get(found["type"])
+            detail = found["msg"].removeprefix("Value error, ").rstrip(".")
+            problems.append(f"'{key}' {text}" if text else f"'{key}': {detail}" if key else detail)
+        raise InputError(f"{source}: {'; '.join(list(dict.fromkeys(problems))[:10])}.") from None
+
+
+def to_yaml(specification: BaseModel) -> str:
+    """The settings that have a value, as a file that `read_mapping` reads back."""
+    content = specification.model_dump(mode="json", exclude_none=True)
+    content = {key: value for key, value in content.items() if value not in ([], {})}
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)

@@ -1,0 +1,1 @@
+"""What predicts: model kinds, import, library, explanation and training."""

@@ -1,0 +1,1 @@
+"""Models written as a formula, which is interpreted and never executed."""
