@@ -63,7 +63,8 @@ def _only_time(study: Study, choice: ModelChoice, model: Model) -> Duration | No
     if not model.times:
         if named is None and len(horizons) > 1:
             raise InputError(
-                f"A risk belongs to one horizon, and the study has several. Say which '{model.name}' is for, as in {option}."
+                f"A risk belongs to one horizon, and the study has several. Say which '{model.name}' is for, as in "
+                f"{option}."
             )
         return named or next(iter(horizons), None)
     wanted = [named] if named else horizons
@@ -78,4 +79,4 @@ def _only_time(study: Study, choice: ModelChoice, model: Model) -> Duration | No
             f"The model '{model.name}' gives risks at several times ({offered}), and the outcome has no follow-up. "
             f"Give --time, or say which time the outcome covers, as in {option}."
         )
-    return named if wanted else model.times[0]
+    return named if wanted else next(iter(model.times))

@@ -82,7 +82,12 @@ class Results:
         return next((c for c in self.curves if (c.name, c.model, c.horizon, c.group) == wanted and c.x), None)
 
     def add_curve(
-        self, name: str, model: str | None, horizon: float | None, group: str | None, points: Iterable[tuple[float, Estimate]]
+        self,
+        name: str,
+        model: str | None,
+        horizon: float | None,
+        group: str | None,
+        points: Iterable[tuple[float, Estimate]],
     ) -> None:
         """Record a curve through its estimable points, rounded to what a chart can show."""
         known = [(x, estimate) for x, estimate in points if estimate.value is not None]

@@ -40,7 +40,11 @@ def open_model(source: str) -> Model:
 
 
 def open_choice(choice: ModelChoice) -> Model:
-    return open_model(choice.source) if choice.kind == "model" else ColumnModel(choice.source, is_risk=choice.kind == "risk")
+    return (
+        open_model(choice.source)
+        if choice.kind == "model"
+        else ColumnModel(choice.source, is_risk=choice.kind == "risk")
+    )
 
 
 def with_absolute_paths(study: Study) -> Study:

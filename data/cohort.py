@@ -54,7 +54,7 @@ class Cohort:
         def column(name: str) -> pd.Series:
             query = f"SELECT c{places[name]} FROM read_parquet(?)"
             with connection.cursor() as cursor:
-                values = cursor.execute(query, [str(path)]).to_arrow_table().column(0)
+                values = cursor.sql(query, params=[str(path)]).to_arrow_table().column(0)
             values = values.dictionary_encode() if kinds[name] == "category" else values
             return values.to_pandas().rename(name)
 
@@ -86,5 +86,7 @@ def content_digest(columns: Iterable[pd.Series]) -> str:
             digest.update(json.dumps(levels.tolist()).encode() + codes.astype("<i8").tobytes())
         else:
             values = column.to_numpy()
-            digest.update(np.where(np.isnan(values), np.nan, values).tobytes() if values.dtype.kind == "f" else values.tobytes())
+            digest.update(
+                np.where(np.isnan(values), np.nan, values).tobytes() if values.dtype.kind == "f" else values.tobytes()
+            )
     return digest.hexdigest()

@@ -30,7 +30,8 @@ class Duration:
         found = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([a-z]*)", str(text).strip().lower())
         if not found or not 0 < float(found[1]) < math.inf or (found[2] and found[2] not in _SPELLINGS):
             raise InputError(f"The horizon '{text}' is not a length of time above zero. Write it like 30d or 5y.")
-        if (named := _SPELLINGS.get(found[2], unit)) is None:
+        named: TimeUnit | None = _SPELLINGS[found[2]] if found[2] else unit
+        if named is None:
             raise InputError(f"The horizon '{text}' has no unit. Write it like 30d or 5y.")
         return cls(float(found[1]), named)
 

@@ -1,6 +1,7 @@
 """Public cohorts, loaded from the packages that ship them."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,14 @@ from .cohort import Cohort
 from .errors import InputError, nearest
 from .reading import cohort_from_frame
 
+_Loaded = tuple[pd.DataFrame, np.ndarray]
+
 
 def gbsg() -> pd.DataFrame:
     """German Breast Cancer Study Group trial (Schumacher et al. 1994), from scikit-survival."""
     from sksurv.datasets import load_gbsg2
 
-    patients, outcome = load_gbsg2()
+    patients, outcome = cast(_Loaded, load_gbsg2())
     size = patients["tsize"].to_numpy()
     return pd.DataFrame(
         {
@@ -40,7 +43,7 @@ def _flchain(later: bool) -> pd.DataFrame:
     """
     from sksurv.datasets import load_flchain
 
-    patients, outcome = load_flchain()
+    patients, outcome = cast(_Loaded, load_flchain())
     everyone = pd.DataFrame(
         {
             "id": np.arange(1, len(patients) + 1),

@@ -1,5 +1,8 @@
 """Reads a CSV or Parquet file, or a DataFrame, into a typed cohort. Text is typed over all rows, never a sample."""
 
+# pyarrow.compute makes its functions at import, where the type checker cannot see them.
+# pyright: reportAttributeAccessIssue=false
+
 from collections import Counter
 from pathlib import Path
 
@@ -50,7 +53,9 @@ def _read_text(path: Path) -> pa.Table:
 def _typed(name: str, headers: list[str], columns: list[pd.Series]) -> Cohort:
     headers = [header.strip() or f"column {place + 1}" for place, header in enumerate(headers)]
     if repeated := [header for header, count in Counter(headers).items() if count > 1]:
-        raise InputError(f"'{name}' has more than one column named {quoted(repeated)}. Rename or remove the extra ones.")
+        raise InputError(
+            f"'{name}' has more than one column named {quoted(repeated)}. Rename or remove the extra ones."
+        )
     if not columns or not len(columns[0]):
         raise InputError(f"'{name}' has no patients in it. Export it again, with one row per patient under the header.")
     return Cohort.of(name, pd.DataFrame(dict(zip(headers, map(_typed_column, columns), strict=True))))

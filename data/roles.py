@@ -21,17 +21,25 @@ _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
 
 
 class Roles(Specification):
-    id: str | None = Field(None, description="The column that identifies a patient.")
+    id: str | None = Field(default=None, description="The column that identifies a patient.")
     event: str = Field(description="The column that holds the outcome.")
-    event_value: str | None = Field(None, description="The code for the event; optional for 0/1, true/false, yes/no.")
-    competing_values: tuple[str, ...] = Field((), description="Codes for events that rule out the event of interest.")
-    time: str | None = Field(None, description="The column with the time to the event or to the end of follow-up.")
-    time_unit: TimeUnit | None = Field(None, description="The unit of that column.")
+    event_value: str | None = Field(
+        default=None, description=("The code for the event; optional for 0/1, true/false, yes/no.")
+    )
+    competing_values: tuple[str, ...] = Field(
+        default=(), description=("Codes for events that rule out the event of interest.")
+    )
+    time: str | None = Field(
+        default=None, description=("The column with the time to the event or to the end of follow-up.")
+    )
+    time_unit: TimeUnit | None = Field(default=None, description="The unit of that column.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.time is not None and self.time_unit is None:
-            raise ValueError(f"follow-up in '{self.time}' needs its unit; give --time-unit hours, days, months or years")
+            raise ValueError(
+                f"follow-up in '{self.time}' needs its unit; give --time-unit hours, days, months or years"
+            )
         if self.time == self.event:
             raise ValueError(f"'{self.event}' cannot be both the outcome and the follow-up time; choose two columns")
         if self.event_value is not None and level_key(self.event_value) in map(level_key, self.competing_values):
@@ -88,8 +96,12 @@ def propose_roles(cohort: Cohort) -> dict[str, str | None]:
         return next((name for name in suits if words.intersection(words_of(name))), None)
 
     names = list(cohort.kinds)
-    event = first(_EVENT_WORDS, [n for n in names if _EVENT_WORDS & set(words_of(n)) and cohort.column(n).nunique() <= 6])
-    numbers = [name for name in names if cohort.kinds[name] == "number" and name != event and "age" not in words_of(name)]
+    event = first(
+        _EVENT_WORDS, [n for n in names if _EVENT_WORDS & set(words_of(n)) and cohort.column(n).nunique() <= 6]
+    )
+    numbers = [
+        name for name in names if cohort.kinds[name] == "number" and name != event and "age" not in words_of(name)
+    ]
     time = first(_TIME_WORDS, numbers)
     unit = next((unit for unit in DAYS if time and unit in words_of(time)), None)
     return {"id": first(_ID_WORDS, names), "event": event, "time": time, "time_unit": unit}

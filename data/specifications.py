@@ -64,7 +64,9 @@ def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         place = f" on line {mark.line + 1}" if mark else ""
-        raise InputError(f"'{name}' is not valid YAML or JSON{place}: {problem}. Correct it and save as UTF-8.") from None
+        raise InputError(
+            f"'{name}' is not valid YAML or JSON{place}: {problem}. Correct it and save as UTF-8."
+        ) from None
     if not isinstance(content, dict):
         raise InputError(f"'{name}' holds no 'key: value' lines. Check that it is the right file.")
     return content

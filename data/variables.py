@@ -1,6 +1,7 @@
 """What a model expects of an input, and a cohort's column read that way."""
 
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import Literal, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from .specifications import Specification
 
 class Variable(Specification):
     type: Literal["number", "category", "probability"] = "number"
-    levels: tuple[str, ...] = Field((), description="Every level of a category.")
-    label: str | None = Field(None, description="What to call it in a report.")
+    levels: tuple[str, ...] = Field(default=(), description="Every level of a category.")
+    label: str | None = Field(default=None, description="What to call it in a report.")
 
     @model_validator(mode="after")
     def _levels_suit_type(self) -> Self:
@@ -31,4 +32,4 @@ class Variable(Specification):
         rows, found = levels_of(column)
         places = {level_key(level): place for place, level in enumerate(self.levels)}
         codes = np.array([*(places.get(level_key(level), -1) for level in found), -1])[rows]
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self.levels)), name=column.name)
+        return pd.Series(pd.Categorical.from_codes(cast(Sequence[int], codes), pd.Index(self.levels)), name=column.name)

@@ -59,7 +59,9 @@ def permutation_importance(
         found = []
         for t, (time, window) in enumerate(zip(times, windows, strict=True)):
             auc, brier = (_with_limits(total[t, k] / REPEATS, noise[t, k], window) for k in range(len(kinds)))
-            found.append(Importance(name, time, brier if is_risk[t] else not_estimable("The model gives no risk then."), auc))
+            found.append(
+                Importance(name, time, brier if is_risk[t] else not_estimable("The model gives no risk then."), auc)
+            )
         return found
 
     return [item for items in map_tasks(shuffle, range(inputs.shape[1])) for item in items]
@@ -78,4 +80,4 @@ def _with_limits(change: Floats, noise: float, window: Window) -> Estimate:
     if np.isnan(change[0]):
         return not_estimable("There are no events by this time, or shuffled inputs give no prediction.")
     by_patient = np.bincount(window.patient, change[1:] * window.weight)
-    return wald(change[0], np.sqrt(by_patient @ by_patient + noise), "influence function")
+    return wald(change[0], float(np.sqrt(by_patient @ by_patient + noise)), "influence function")

@@ -1,11 +1,14 @@
 """Array types, and the sums that every measure takes over a block of resamples."""
 
+from typing import Any
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+# Loose on purpose: NumPy's stubs lose the element type through bincount, division and the like.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
 Flags = NDArray[np.bool_]
 
 # Serial kernels that release the interpreter lock: numba's own threading can abort a threaded server.

@@ -75,7 +75,9 @@ def median_follow_up(outcome: Outcome) -> Estimate:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         stretch = np.exp(Z * np.sqrt(np.cumsum(1 / (at_risk * (at_risk - 1)))) / -np.log(followed))
         curves = [followed, followed**stretch, followed ** (1 / stretch)]
-    median, lower, upper = (float(time[np.argmax(below)]) if (below := c <= 0.5 + 1e-12).any() else None for c in curves)
+    median, lower, upper = (
+        float(time[np.argmax(below)]) if (below := c <= 0.5 + 1e-12).any() else None for c in curves
+    )
     if median is None:
         return not_estimable("Most patients had an event before their follow-up ended.")
     if lower is None or upper is None:

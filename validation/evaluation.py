@@ -104,7 +104,8 @@ def _subject(
     risks = np.empty(0)
     if prediction is not None and prediction.is_risk and len(values):
         # Rounded, evenly spaced points within the bulk of the risks: none of them is a patient's own value.
-        risks = np.unique(np.linspace(*np.quantile(values, [0.01, 0.99]), CURVE_POINTS).round(5))
+        low, high = np.quantile(values, [0.01, 0.99])
+        risks = np.unique(np.linspace(low, high, CURVE_POINTS).round(5))
         risks = risks[(risks > 0) & (risks < 1)]
     return Subject(window, values, np.unique(np.array(thresholds, float)), np.unique(curve_thresholds), risks)
 

@@ -25,7 +25,9 @@ class Acceptance:
 
 def _acceptance(run: Run, results: Results) -> Acceptance | None:
     subgroups = results.detail(Subgroups)
-    groups = [grouping.name(level) for grouping in (subgroups.groupings if subgroups else []) for level in grouping.levels]
+    groups = [
+        grouping.name(level) for grouping in (subgroups.groupings if subgroups else []) for level in grouping.levels
+    ]
     judgements = []
     for criterion in run.study.criteria:
         for group in groups if criterion.scope == "subgroups" else [None]:

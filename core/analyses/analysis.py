@@ -36,4 +36,6 @@ def _empty_results(run: Run) -> Results:
         models.append(ModelFacts(candidate.name, model.title, model.citation, model.method, model.digest, risk_at))
     labels = {name: v.label for candidate in run.candidates for name, v in candidate.model.inputs.items() if v.label}
     cohort = run.preparation.cohort
-    return Results(run.study, run.outcome.kind, cohort.name, cohort.digest, models, run.horizons, run.thresholds, labels)
+    return Results(
+        run.study, run.outcome.kind, cohort.name, cohort.digest, models, run.horizons, run.thresholds, labels
+    )

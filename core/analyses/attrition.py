@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...data.cohort import Cohort
 from ...data.columns import levels_of, numbers_of
 from ...validation.arrays import Floats
 from ...validation.balance import categorical_smd, continuous_smd, still_at_risk_weights
@@ -15,16 +16,22 @@ from .analysis import Analysis
 from .characteristics import described_columns
 
 
-def standardised_difference(column: pd.Series, is_category: bool, groups: tuple[Floats, Floats], privacy: Privacy) -> Estimate:
+def standardised_difference(
+    column: pd.Series, is_category: bool, groups: tuple[Floats, Floats], privacy: Privacy
+) -> Estimate:
     recorded = column.notna().to_numpy()
-    if privacy.is_small(*(np.count_nonzero(weights[recorded]) for weights in groups)):
+    if privacy.is_small(*(int(np.count_nonzero(weights[recorded])) for weights in groups)):
         return SUPPRESSED
-    return categorical_smd(levels_of(column)[0], *groups) if is_category else continuous_smd(numbers_of(column), *groups)
+    return (
+        categorical_smd(levels_of(column)[0], *groups) if is_category else continuous_smd(numbers_of(column), *groups)
+    )
 
 
 def _attrition(run: Run, results: Results) -> None:
     analysed = run.preparation.analysed
-    comparisons = [] if analysed.all() else [("smd", None, run.preparation.cohort, (1.0 * analysed, 1.0 * ~analysed))]
+    comparisons: list[tuple[str, float | None, Cohort, tuple[Floats, Floats]]] = []
+    if not analysed.all():
+        comparisons.append(("smd", None, run.preparation.cohort, (1.0 * analysed, 1.0 * ~analysed)))
     for horizon in run.study.horizon_times():
         if (lost := run.outcome.state_at(horizon) == LOST).any():
             comparisons.append(("smd_lost", horizon, run.cohort, still_at_risk_weights(run.outcome, lost)))

@@ -1,5 +1,6 @@
 """Which columns describe patients, and the baseline table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -50,17 +51,17 @@ def described_columns(run: Run) -> dict[str, bool]:
         if name not in chosen and looks_like_identifier(name, column):
             continue
         declared = name in (*study.categorical, *study.groupings()) or (name in inputs and bool(inputs[name].levels))
-        if not (declared or kind_of(column) == "category") and column.iloc[:1000].nunique() > 2:
+        # A glance at the first rows spares counting every value of a plainly continuous column.
+        few = column.iloc[:1000].nunique() <= 2 and column.nunique() <= 2
+        if not (declared or few or kind_of(column) == "category"):
             described[name] = False
-        elif 0 < (levels := column.nunique()) <= 2 or declared or kind_of(column) == "category":
-            if 0 < levels <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
-                described[name] = True
-        elif levels:
-            described[name] = False
+        elif 0 < column.nunique() <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
+            described[name] = True
     return described
 
 
-def describe(column: pd.Series, is_category: bool, privacy: Privacy) -> Characteristic:
+def describe(column: pd.Series, is_category: bool, privacy: Privacy, order: Sequence[str] = ()) -> Characteristic:
+    """`order` is the order in which a model lists the levels."""
     name = str(column.name)
     if not is_category:
         values = numbers_of(column)
@@ -72,7 +73,8 @@ def describe(column: pd.Series, is_category: bool, privacy: Privacy) -> Characte
         return Characteristic(name, missing, summary=[float(f"{number:.4g}") for number in summary])
     codes, levels = levels_of(column)
     missing, *counts = np.bincount(codes + 1, minlength=len(levels) + 1).tolist()
-    tally = dict(zip(levels, counts, strict=True))
+    places = {level: place for place, level in enumerate(order)}
+    tally = dict(sorted(zip(levels, counts, strict=True), key=lambda item: places.get(item[0], len(places))))
     if len(rare := [level for level, count in tally.items() if privacy.is_small(count)]) > 1:
         tally[RARE_LEVELS] = sum([tally.pop(level) for level in rare])
     *shown, unknown = privacy.parts([*tally.values(), missing])
@@ -81,7 +83,13 @@ def describe(column: pd.Series, is_category: bool, privacy: Privacy) -> Characte
 
 def _baseline(run: Run, results: Results) -> Baseline:
     columns = described_columns(run).items()
-    return Baseline([describe(run.cohort.column(name), is_category, run.privacy) for name, is_category in columns])
+    orders = {name: variable.levels for name, variable in run.candidates[0].model.inputs.items()}
+    return Baseline(
+        [
+            describe(run.cohort.column(name), is_category, run.privacy, orders.get(name, ()))
+            for name, is_category in columns
+        ]
+    )
 
 
 ANALYSIS = Analysis("baseline", 25, "Describing the cohort", _baseline)

@@ -42,9 +42,17 @@ def _distributions(run: Run, results: Results, horizon: float | None, prediction
     edges = np.linspace(0 if prediction.is_risk else low, high, HISTOGRAM_BINS + 1)
     found = distribution(run.outcome, horizon, prediction.values, edges)
     middles = (edges[:-1] + edges[1:]) / 2
-    for name, shares, counts in (("cases", found.case_share, found.cases), ("controls", found.control_share, found.controls)):
-        shown = [0.0 if count.exact is None else share for count, share in zip(run.privacy.parts(counts.tolist()), shares, strict=True)]
-        results.add_curve(f"distribution_{name}", prediction.name, horizon, None, zip(middles, map(Estimate, shown), strict=True))
+    for name, shares, counts in (
+        ("cases", found.case_share, found.cases),
+        ("controls", found.control_share, found.controls),
+    ):
+        shown = [
+            0.0 if count.exact is None else share
+            for count, share in zip(run.privacy.parts(counts.tolist()), shares, strict=True)
+        ]
+        results.add_curve(
+            f"distribution_{name}", prediction.name, horizon, None, zip(middles, map(Estimate, shown), strict=True)
+        )
 
 
 def _grouped(run: Run, results: Results, horizon: float | None, prediction: Prediction, most: int) -> None:
@@ -54,7 +62,8 @@ def _grouped(run: Run, results: Results, horizon: float | None, prediction: Pred
     for number in range(bins.max() + 1):
         groups.append(np.flatnonzero(bins == number))
         while len(groups) > 1 and any(
-            run.privacy.is_small(*outcome_counts(run, horizon, rows)) for rows in groups[-2 : None if number == bins.max() else -1]
+            run.privacy.is_small(*outcome_counts(run, horizon, rows))
+            for rows in groups[-2 : None if number == bins.max() else -1]
         ):
             groups[-2:] = [np.concatenate(groups[-2:])]
     points = [

@@ -56,7 +56,10 @@ def _compare(run: Run, results: Results, groups: list[Group], reference: int, ho
 def _hidden(run: Run, groups: list[Group], evaluations: list[Evaluation], horizon: float | None) -> list[set[Key]]:
     """Each group's own small cells, and enough of another group's that subtraction cannot recover them."""
     hidden = [hidden_keys(run, found, horizon, group.rows) for group, found in zip(groups, evaluations, strict=True)]
-    by_size = sorted(range(len(groups)), key=lambda place: (not outcome_counts(run, horizon, groups[place].rows)[0], len(groups[place].rows)))
+    by_size = sorted(
+        range(len(groups)),
+        key=lambda place: (not outcome_counts(run, horizon, groups[place].rows)[0], len(groups[place].rows)),
+    )
     for key in {key for keys in hidden for key in keys if key.metric in FROM_EVENT_COUNT | {"n"}}:
         shown = [place for place in by_size if key not in hidden[place]]
         if shown and len(shown) == len(groups) - 1:

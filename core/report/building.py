@@ -24,7 +24,11 @@ class SectionPlan:
 def build_sections(results: Results) -> list[Section]:
     plans: list[SectionPlan] = sorted(discover(f"{__package__}.sections", "SECTION"), key=lambda plan: plan.order)
     built = ((plan, list(plan.build(results))) for plan in plans)
-    return [Section(id=plan.id, title=plan.title, tripod=list(plan.tripod), blocks=blocks) for plan, blocks in built if blocks]
+    return [
+        Section(id=plan.id, title=plan.title, tripod=list(plan.tripod), blocks=blocks)
+        for plan, blocks in built
+        if blocks
+    ]
 
 
 def build_document(results: Results) -> Document:

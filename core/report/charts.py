@@ -64,7 +64,9 @@ def decision_chart(results: Results, horizon: float | None) -> Chart | None:
     everyone: list[float | None] = [round(risk - (1 - risk) * t / (1 - t), 5) for t in grid]
     return Chart(
         title=f"Decision curve{at_horizon(results, horizon)}",
-        x=Axis(label="Risk at which a patient is flagged", range=(0, grid[-1]), percent=True, rules=results.thresholds[:1]),
+        x=Axis(
+            label="Risk at which a patient is flagged", range=(0, grid[-1]), percent=True, rules=results.thresholds[:1]
+        ),
         y=Axis(label="Net benefit", range=(-0.15 * risk, 1.1 * risk)),
         series=[
             Series(label="Flag everyone", x=[*grid], y=everyone, colour=None),

@@ -14,7 +14,9 @@ def served_worse(results: Results) -> tuple[str, str]:
         return "No subgroups were chosen.", ""
     names = [grouping.name(level) for grouping in subgroups.groupings for level in grouping.levels]
     metric, label = ("oe_ratio", "Observed/expected") if horizon in model.risk_at else ("auc", "AUC")
-    values = [e.value for name in names if (e := results.get(metric, model.name, horizon, name)) and e.value is not None]
+    values = [
+        e.value for name in names if (e := results.get(metric, model.name, horizon, name)) and e.value is not None
+    ]
     evidence = f"{label} from {number(min(values))} to {number(max(values))} in {len(values)} groups" if values else ""
     if len(values) < len(names):
         evidence += f"{'; ' if values else ''}{len(names) - len(values)} could not be judged"
@@ -39,6 +41,8 @@ def _miscalibrated(results: Results, grouping: Grouping) -> list[str]:
     def error(level: str) -> float:
         return abs(math.log(getattr(ratios[level], "value", None) or 1e-9))
 
-    differing = [lv for lv in grouping.levels if side(results.get("oe_ratio_gap", model, horizon, grouping.name(lv)), 0)]
+    differing = [
+        lv for lv in grouping.levels if side(results.get("oe_ratio_gap", model, horizon, grouping.name(lv)), 0)
+    ]
     worse = dict.fromkeys(max(level, grouping.reference, key=error) for level in differing)
     return [grouping.name(level) for level in worse if side(ratios[level], 1)]

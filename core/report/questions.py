@@ -53,7 +53,10 @@ def calibration(results: Results) -> Answer:
 
 
 def usefulness(results: Results) -> Answer:
-    question, gain = "Is it better than flagging everyone or no one?", lead(results, "net_benefit_gain", at_threshold=True)
+    question, gain = (
+        "Is it better than flagging everyone or no one?",
+        lead(results, "net_benefit_gain", at_threshold=True),
+    )
     if gain is None:
         return Answer(question, "This needs risks, not a ranking.", "")
     if gain.value is None:
@@ -90,7 +93,9 @@ def imbalanced(results: Results, metric: str, horizon: float | None) -> list[str
 def trust(results: Results) -> Answer:
     flow, count = results.detail(Flow), len(results.findings)
     assert flow is not None
-    answer = f"The checks gave {count} {'warning' if count == 1 else 'warnings'}." if count else "All data checks passed."
+    answer = (
+        f"The checks gave {count} {'warning' if count == 1 else 'warnings'}." if count else "All data checks passed."
+    )
     differing = [
         who
         for who, metric, horizon in (("excluded", "smd", None), ("lost", "smd_lost", results.horizons[0]))
@@ -124,7 +129,10 @@ def answers(results: Results) -> list[Answer]:
 def summary_sentences(results: Results) -> str:
     flow, horizon = results.detail(Flow), results.horizons[0]
     assert flow is not None
-    first = f"Of {flow.analysed} patients, {flow.fates[0].events} had the event ({event_name(results)}){within(results, horizon)}"
+    first = (
+        f"Of {flow.analysed} patients, {flow.fates[0].events} had the event "
+        f"({event_name(results)}){within(results, horizon)}"
+    )
     observed, expected, auc = (lead(results, metric) for metric in ("observed_risk", "expected_risk", "auc"))
     if observed and observed.value is not None:
         allowing = " once lost patients are allowed for" if flow.fates[0].lost.high else ""
@@ -140,5 +148,7 @@ def summary_sentences(results: Results) -> str:
         wording = {1: "does better than", -1: "does worse than", 0: "is not shown to do better than"}[side(gain, 0)]
         everyone = lead(results, "net_benefit_all", at_threshold=True)
         default = "everyone" if everyone and (everyone.value or 0) > 0 else "no one"
-        sentences.append(f"Flagging those with a risk of {percent(results.thresholds[0])} or more {wording} flagging {default}.")
+        sentences.append(
+            f"Flagging those with a risk of {percent(results.thresholds[0])} or more {wording} flagging {default}."
+        )
     return " ".join(sentences)

@@ -8,7 +8,9 @@ from .document import Table
 from .wording import at_horizon, percent, reasons, shown
 
 
-def measures_table(results: Results, metrics: Sequence[str], caption: str, *, by_threshold: bool = False) -> list[Table]:
+def measures_table(
+    results: Results, metrics: Sequence[str], caption: str, *, by_threshold: bool = False
+) -> list[Table]:
     """One block of rows for each horizon and, if asked, threshold. Empty when no model has any of the measures."""
     names = [model.name for model in results.models]
     rows, estimates, explained = [], [], set()
@@ -25,5 +27,7 @@ def measures_table(results: Results, metrics: Sequence[str], caption: str, *, by
                 estimates += cells
                 explained.add(metric)
     widths = [2.2 if len(names) < 3 else 1.5, *[1.0] * len(names)]
-    table = Table(caption=caption, columns=["Measure (95% limits)", *names], rows=rows, widths=widths, note=reasons(estimates))
+    table = Table(
+        caption=caption, columns=["Measure (95% limits)", *names], rows=rows, widths=widths, note=reasons(estimates)
+    )
     return [table] if rows else []

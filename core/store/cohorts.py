@@ -34,7 +34,9 @@ def save_cohort(cohort: Cohort) -> str:
 
 
 def list_cohorts() -> list[StoredCohort]:
-    return [StoredCohort(*row) for row in query("SELECT digest, name, row_count, added FROM cohorts ORDER BY added DESC")]
+    return [
+        StoredCohort(*row) for row in query("SELECT digest, name, row_count, added FROM cohorts ORDER BY added DESC")
+    ]
 
 
 def open_stored_cohort(digest: str) -> Cohort:

@@ -30,7 +30,9 @@ CREATE TABLE runs (
 
 def home() -> Path:
     """Where the store lies, whether or not it exists yet."""
-    return Path(os.environ.get("COHORTLENS_HOME") or platformdirs.user_data_dir("cohortlens", appauthor=False)).resolve()
+    return Path(
+        os.environ.get("COHORTLENS_HOME") or platformdirs.user_data_dir("cohortlens", appauthor=False)
+    ).resolve()
 
 
 def folder(name: str) -> Path:
@@ -53,7 +55,10 @@ def staged(target: Path) -> Iterator[Path]:
 @contextmanager
 def transaction() -> Iterator[duckdb.DuckDBPyConnection]:
     """Commits if the block succeeds. Keep it short: every other user of the store waits."""
-    settings = DUCKDB_SETTINGS | {"storage_compatibility_version": "v1.2.0", "temp_directory": str(folder("scratch") / "duckdb")}
+    settings = DUCKDB_SETTINGS | {
+        "storage_compatibility_version": "v1.2.0",
+        "temp_directory": str(folder("scratch") / "duckdb"),
+    }
     with FileLock(home() / "store.lock"), duckdb.connect(home() / "store.duckdb", config=settings) as connection:
         connection.begin()
         _ensure_schema(connection)

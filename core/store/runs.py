@@ -40,7 +40,9 @@ def save_run(report: "Report") -> str:
 
 
 def list_runs() -> list[StoredRun]:
-    return [StoredRun(*row) for row in query("SELECT id, title, cohort_name, finished FROM runs ORDER BY finished DESC")]
+    return [
+        StoredRun(*row) for row in query("SELECT id, title, cohort_name, finished FROM runs ORDER BY finished DESC")
+    ]
 
 
 def run_file(identifier: str, name: str) -> bytes:

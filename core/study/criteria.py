@@ -19,7 +19,9 @@ class Criterion(Specification):
     metric: str
     minimum: float | None = None
     maximum: float | None = None
-    scope: Literal["overall", "subgroups"] = Field("overall", description="The whole cohort, or every subgroup.")
+    scope: Literal["overall", "subgroups"] = Field(
+        default="overall", description=("The whole cohort, or every subgroup.")
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -14,7 +14,7 @@ ModelKind = Literal["risk", "score", "model"]
 class ModelChoice(Specification):
     kind: ModelKind = Field(description="A column of risks, a column of ranking scores, or a model.")
     source: str = Field(description="The column; or the model's file, library name or 'store:' reference.")
-    horizon: str | None = Field(None, description="The one horizon that its risks belong to.")
+    horizon: str | None = Field(default=None, description="The one horizon that its risks belong to.")
 
     @classmethod
     def parse(cls, kind: ModelKind, text: str) -> "ModelChoice":

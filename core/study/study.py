@@ -23,22 +23,24 @@ def _probability(threshold: float) -> float:
 
 
 class Study(Roles):
-    format: int = Field(1, ge=1, le=1, description="The version of this file format.")
-    title: str | None = Field(None, max_length=200, description="The report's title.")
-    outcome_label: str | None = Field(None, max_length=100, description="What to call the event in the report.")
+    format: int = Field(default=1, ge=1, le=1, description="The version of this file format.")
+    title: str | None = Field(default=None, max_length=200, description="The report's title.")
+    outcome_label: str | None = Field(default=None, max_length=100, description="What to call the event in the report.")
     cohort: str = Field(description="A file, or a 'store:' or 'example:' reference.")
     models: tuple[ModelChoice, ...] = Field(max_length=20, description="The first is the model under review.")
-    horizons: tuple[str, ...] = Field((), max_length=20, description="Like 30d or 5y. The first leads the report.")
-    thresholds: tuple[Annotated[float, AfterValidator(_probability)], ...] = Field(
-        (), max_length=100, description="Risks at which a patient would be flagged. The first leads the report."
+    horizons: tuple[str, ...] = Field(
+        default=(), max_length=20, description=("Like 30d or 5y. The first leads the report.")
     )
-    subgroups: tuple[str, ...] = Field((), max_length=50, description="Columns whose groups are judged apart.")
-    site: str | None = Field(None, description="The column that names each patient's hospital or site.")
-    categorical: tuple[str, ...] = Field((), description="Numeric columns whose numbers are category codes.")
-    criteria: tuple[Criterion, ...] = Field((), description="Acceptance criteria for the model under review.")
-    bootstrap: int = Field(1000, ge=0, le=MOST_RESAMPLES, description="The number of resamples.")
-    seed: int = Field(DEFAULT_SEED, ge=0, lt=2**32, description="Seeds every random step.")
-    min_cell: int = Field(5, ge=0, description="Counts from 1 to one less than this are suppressed.")
+    thresholds: tuple[Annotated[float, AfterValidator(_probability)], ...] = Field(
+        default=(), max_length=100, description="Risks at which a patient would be flagged. The first leads the report."
+    )
+    subgroups: tuple[str, ...] = Field(default=(), max_length=50, description="Columns whose groups are judged apart.")
+    site: str | None = Field(default=None, description="The column that names each patient's hospital or site.")
+    categorical: tuple[str, ...] = Field(default=(), description="Numeric columns whose numbers are category codes.")
+    criteria: tuple[Criterion, ...] = Field(default=(), description="Acceptance criteria for the model under review.")
+    bootstrap: int = Field(default=1000, ge=0, le=MOST_RESAMPLES, description="The number of resamples.")
+    seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**32, description="Seeds every random step.")
+    min_cell: int = Field(default=5, ge=0, description="Counts from 1 to one less than this are suppressed.")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -66,7 +68,9 @@ class Study(Roles):
 
     def digest(self) -> str:
         """SHA-256 of the settings, leaving out where the files happen to lie."""
-        settings = self.model_dump_json(exclude={"cohort": True, "models": {"__all__": {"source"}}}, exclude_defaults=True)
+        settings = self.model_dump_json(
+            exclude={"cohort": True, "models": {"__all__": {"source"}}}, exclude_defaults=True
+        )
         return hashlib.sha256(settings.encode()).hexdigest()
 
 

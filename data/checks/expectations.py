@@ -29,7 +29,11 @@ def _batches() -> Any:
         progress_bars=ProgressBarsConfig(globally=False),
     )
     context = gx.get_context(project_config=settings, mode="ephemeral")
-    return context.data_sources.add_pandas("cohort").add_dataframe_asset("column").add_batch_definition_whole_dataframe("all")
+    return (
+        context.data_sources.add_pandas("cohort")
+        .add_dataframe_asset("column")
+        .add_batch_definition_whole_dataframe("all")
+    )
 
 
 def _unexpected(values: pd.Series | Floats, expectation: str, **options: Any) -> int:

@@ -77,7 +77,9 @@ def _follow_up_values(study: Inspection) -> Iterator[Problem]:
     times = numbers_of(column)
     if count := int((np.isnan(times) & column.notna()).sum()):
         message = f"Follow-up in '{name}' holds values that are not numbers."
-        yield Problem(message, "They cannot be placed in time.", "Give the time from the start as a number.", name, count)
+        yield Problem(
+            message, "They cannot be placed in time.", "Give the time from the start as a number.", name, count
+        )
     if count := count_outside(times, 0, None):
         consequence = "An outcome before the prediction cannot test it."
         fix = "Correct the dates behind them, or remove those rows."
@@ -98,11 +100,15 @@ def _no_events(study: Inspection) -> Iterator[Problem]:
         cases = outcome.state_at(horizon) == CASE
         if not cases.any():
             message = f"No patient has the event ('{name}' = {coding.event_value}){_within(study, horizon)}."
-            fix = "Check --event-value" + (", the horizon and the time unit." if horizon else " and the outcome column.")
+            fix = "Check --event-value" + (
+                ", the horizon and the time unit." if horizon else " and the outcome column."
+            )
             yield Problem(message, "A model cannot be judged without events.", fix, name)
         elif cases.all() and horizon is None:
             fix = "Give patients without the event a code of their own: a blank means unknown."
-            yield Problem(f"Every patient has the event in '{name}'.", "There is no one to compare them with.", fix, name)
+            yield Problem(
+                f"Every patient has the event in '{name}'.", "There is no one to compare them with.", fix, name
+            )
 
 
 def _horizon_beyond_follow_up(study: Inspection) -> Iterator[Problem]:
@@ -121,7 +127,10 @@ def _horizon_beyond_follow_up(study: Inspection) -> Iterator[Problem]:
 def _few_events(study: Inspection) -> Iterator[Problem]:
     for horizon in study.horizons or (None,):
         state = _analysed(study).state_at(horizon)
-        for who, rows in (("had the event", state == CASE), ("were free of the event", (state != CASE) & (state != LOST))):
+        for who, rows in (
+            ("had the event", state == CASE),
+            ("were free of the event", (state != CASE) & (state != LOST)),
+        ):
             if 0 < (count := int(rows.sum())) < FEW_EVENTS:
                 message = f"Fewer than {FEW_EVENTS} patients {who}{_within(study, horizon)}."
                 fix = "Read the limits rather than the estimates, and add patients if you can."
@@ -135,7 +144,9 @@ def _few_at_risk(study: Inspection) -> Iterator[Problem]:
         followed, lost = int((state == EVENT_FREE).sum()), int((state == LOST).sum())
         if lost and 0 < followed < max(FEW_AT_RISK, lost / 10):
             message = f"Few patients were followed to the end, with no event{_within(study, horizon)}."
-            yield Problem(message, "Each of them stands for many who were lost.", "Try an earlier horizon.", name, followed)
+            yield Problem(
+                message, "Each of them stands for many who were lost.", "Try an earlier horizon.", name, followed
+            )
 
 
 CHECKS = (

@@ -25,7 +25,9 @@ def _misfits(study: Inspection, *, categories: bool) -> Iterator[tuple[str, tupl
 def _not_numbers(study: Inspection) -> Iterator[Problem]:
     for name, _, count in _misfits(study, categories=False):
         message = f"'{name}' holds values that are not numbers."
-        yield Problem(message, "The model cannot use them.", "Correct them, or leave them blank if unknown.", name, count)
+        yield Problem(
+            message, "The model cannot use them.", "Correct them, or leave them blank if unknown.", name, count
+        )
 
 
 def _unknown_levels(study: Inspection) -> Iterator[Problem]:
@@ -84,7 +86,9 @@ def _no_baseline(study: Inspection) -> Iterator[Problem]:
     for model in study.models:
         for horizon in model.without_baseline:
             consequence = "Only its ranking of patients is judged at that horizon."
-            yield Problem(f"The model '{model.name}' gives no risk at {horizon}.", consequence, "Add its baseline there.")
+            yield Problem(
+                f"The model '{model.name}' gives no risk at {horizon}.", consequence, "Add its baseline there."
+            )
 
 
 def _ignored_competing_events(study: Inspection) -> Iterator[Problem]:

@@ -32,7 +32,9 @@ def _missing_values(study: Inspection) -> Iterator[Problem]:
         if count := count_missing(study.cohort.column(name)):
             left_out = "These rows are left out, which can bias the results."
             consequence = left_out if name in required else "These rows form a subgroup of their own."
-            yield Problem(f"'{name}' has missing values.", consequence, "Fill them in if they can be found.", name, count)
+            yield Problem(
+                f"'{name}' has missing values.", consequence, "Fill them in if they can be found.", name, count
+            )
 
 
 def _too_many_groups(study: Inspection) -> Iterator[Problem]:

@@ -28,7 +28,15 @@ _COMPARISONS = {
     ast.Gt: np.greater,
     ast.GtE: np.greater_equal,
 }
-_OF_ONE = {"log": np.log, "ln": np.log, "log10": np.log10, "log2": np.log2, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
+_OF_ONE = {
+    "log": np.log,
+    "ln": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+}
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 
 
@@ -42,7 +50,9 @@ class Expression:
         try:
             tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval")
         except (SyntaxError, ValueError) as error:
-            raise InputError(f"the formula cannot be read ({getattr(error, 'msg', error)}); check it for typos") from None
+            raise InputError(
+                f"the formula cannot be read ({getattr(error, 'msg', error)}); check it for typos"
+            ) from None
         except (RecursionError, MemoryError):
             raise InputError("the formula has too many terms, or is nested too deeply") from None
         self._term = self._compile(tree.body, 0)
@@ -80,7 +90,9 @@ class Expression:
                 return _applied(lambda *values: reduce(join, values), *map(inner, node.values))
             case ast.IfExp():
                 test, yes, no = inner(node.test), inner(node.body), inner(node.orelse)
-                return lambda frame: np.where(np.isnan(held := test(frame)), np.nan, np.where(held, yes(frame), no(frame)))
+                return lambda frame: np.where(
+                    np.isnan(held := test(frame)), np.nan, np.where(held, yes(frame), no(frame))
+                )
             case ast.Compare(left=ast.Name(id=name), ops=[op], comparators=[other]) if self._variable(name).levels:
                 return self._is_level(name, op, other)
             case ast.Compare() if all(type(op) in _COMPARISONS for op in node.ops):
@@ -96,7 +108,9 @@ class Expression:
             case ast.Call(func=ast.Name(id="rcs"), args=[x, ast.List(elts=listed), column], keywords=[]):
                 knots, which = [_number(knot) for knot in listed], _number(column)
                 if which not in range(1, len(knots) - 1) or sorted(set(knots)) != knots:
-                    raise InputError("rcs(x, knots, k) needs three or more rising knots, and k from 1 to their number less 2")
+                    raise InputError(
+                        "rcs(x, knots, k) needs three or more rising knots, and k from 1 to their number less 2"
+                    )
                 return _applied(lambda values: spline_column(values, knots, int(which)), inner(x))
         functions = ", ".join([*_OF_ONE, *_OF_SEVERAL, "rcs"])
         raise InputError(f"the formula may hold only numbers, inputs, arithmetic, comparisons and {functions}")
@@ -108,11 +122,15 @@ class Expression:
 
     def _is_level(self, name: str, op: ast.cmpop, other: ast.expr) -> Term:
         levels = self.inputs[name].levels
-        listed = other.elts if isinstance(other, ast.List | ast.Tuple) and isinstance(op, ast.In | ast.NotIn) else [other]
+        listed = (
+            other.elts if isinstance(other, ast.List | ast.Tuple) and isinstance(op, ast.In | ast.NotIn) else [other]
+        )
         wanted = {level_key(item.value) if isinstance(item, ast.Constant) else None for item in listed}
         if not isinstance(op, ast.Eq | ast.NotEq | ast.In | ast.NotIn) or not wanted <= set(map(level_key, levels)):
             raise InputError(f"'{name}' can only be compared, by == or !=, with its levels {quoted(levels)} in quotes")
-        table = np.array([*((level_key(level) in wanted) == isinstance(op, ast.Eq | ast.In) for level in levels), np.nan])
+        table = np.array(
+            [*((level_key(level) in wanted) == isinstance(op, ast.Eq | ast.In) for level in levels), np.nan]
+        )
         return lambda frame: table[frame[name].cat.codes.to_numpy()]
 
 

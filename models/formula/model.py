@@ -1,6 +1,7 @@
 """A logistic, Cox or Fine-Gray model given as a linear predictor and a baseline."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
@@ -17,6 +18,11 @@ from ..model import Model
 from .expression import Expression
 
 _LINK_NAMES = {"logistic": "logistic", "cox": "Cox", "fine_gray": "Fine-Gray"}
+_LONG_DECIMAL = re.compile(r"(?<![\w.])\d+\.\d{7,}")
+
+
+def _shortened(found: re.Match[str]) -> str:
+    return f"{float(found[0]):.6g}"
 
 
 class Formula(Specification):
@@ -58,7 +64,7 @@ class FormulaModel(Model):
         self.ignores_competing_events = formula.link == "cox" and self.gives_risk
         self.method = (
             f"Predictions were computed, without refitting, from a {_LINK_NAMES[formula.link]} model with the linear "
-            f"predictor {' '.join(formula.linear_predictor.split())}."
+            f"predictor {_LONG_DECIMAL.sub(_shortened, ' '.join(formula.linear_predictor.split()))}."
         )
         self._linear_predictor = Expression(formula.linear_predictor, formula.inputs)
 

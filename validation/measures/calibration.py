@@ -140,6 +140,8 @@ def _quantiles(values: Floats, counts: Floats, levels: tuple[float, ...]) -> lis
     quantiles = []
     for level in levels:
         fraction, place = np.modf((reached[-1] - 1) * level)
-        low, high = (values[np.minimum((reached <= at).sum(axis=0), len(values) - 1), lanes] for at in (place, place + 1))
+        low, high = (
+            values[np.minimum((reached <= at).sum(axis=0), len(values) - 1), lanes] for at in (place, place + 1)
+        )
         quantiles.append(low + fraction * (high - low))
     return quantiles

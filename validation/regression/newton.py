@@ -169,8 +169,14 @@ def derivatives(family: int, x: Floats, data: Floats, weights: Floats, beta: Flo
 
 @kernel
 def maximise(
-    family: int, x: Floats, data: Floats, weights: Floats, ridge: Floats, beta: Floats, tolerance: float,
-    with_hazard: bool
+    family: int,
+    x: Floats,
+    data: Floats,
+    weights: Floats,
+    ridge: Floats,
+    beta: Floats,
+    tolerance: float,
+    with_hazard: bool,
 ) -> tuple:
     """Newton steps with halving for each row of weights, from and into that row of beta.
 

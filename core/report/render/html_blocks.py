@@ -6,8 +6,10 @@ from ..document import Bullets, Facts, FlowDiagram, Paragraph, Table
 from .style import GREY, PALETTE, RULE
 
 STYLE = f"""
-.cl-answer {{font-size: 1.1rem; background: #eef5fa; border-left: 4px solid {PALETTE[0]}; padding: .7rem 1rem; margin: 0}}
-.cl-heading, .cl-table caption {{font-weight: 600; margin: .4rem 0 0; text-align: left; caption-side: top; color: inherit}}
+.cl-answer {{font-size: 1.1rem; background: #eef5fa; border-left: 4px solid {PALETTE[0]};
+  padding: .7rem 1rem; margin: 0}}
+.cl-heading, .cl-table caption {{font-weight: 600; margin: .4rem 0 0; text-align: left;
+  caption-side: top; color: inherit}}
 .cl-method, .cl-table small, .cl-facts dt {{font-size: .82rem; color: #566270}}
 .cl-body, .cl-method {{margin: 0}}
 .cl-scroll {{overflow-x: auto}}
@@ -35,7 +37,9 @@ def block_html(block: Paragraph | Bullets | Table | Facts | FlowDiagram) -> str:
         case Bullets():
             return f"<ul>{''.join(f'<li>{escape(item)}</li>' for item in block.items)}</ul>"
         case Facts():
-            items = "".join(f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for label, value in block.items)
+            items = "".join(
+                f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd></div>" for label, value in block.items
+            )
             return f'<dl class="cl-facts{" cl-large" if block.large else ""}">{items}</dl>'
         case Table():
             return _table(block)
@@ -58,7 +62,8 @@ def _table(table: Table) -> str:
     body = "".join(row(cells, "td") for cells in table.rows)
     note = f'<p class="cl-method">{escape(table.note)}</p>' if table.note else ""
     head = row(table.columns, "th")
-    return f'<div class="cl-scroll"><table class="cl-table">{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>{note}'
+    inside = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
+    return f'<div class="cl-scroll"><table class="cl-table">{inside}</table></div>{note}'
 
 
 def _flow(flow: FlowDiagram) -> str:

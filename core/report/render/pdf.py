@@ -24,6 +24,7 @@ def render_pdf(document: Document) -> bytes:
         # Only these of matplotlib's fonts: its last-resort font would draw placeholders for text that it lacks.
         for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
             shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), empty)
-        pdf = typst.compile(_TEMPLATE.read_bytes(), root=empty, font_paths=[empty], sys_inputs={"report": json.dumps(content)})
+        template = shutil.copy(_TEMPLATE, empty)
+        pdf = typst.compile(template, root=empty, font_paths=[empty], sys_inputs={"report": json.dumps(content)})
     assert isinstance(pdf, bytes)
     return pdf

@@ -44,7 +44,9 @@ def draw_figure(figure: Figure, file_format: Literal["svg", "png"] = "svg") -> b
     charts = figure.charts
     rows = max(len(chart.y.names) for chart in charts)
     tall = any(len(name) > 34 for chart in charts for name in chart.y.names)
-    height = 0.85 + (0.25 if tall else 0.19) * rows + 0.6 * bool(charts[0].heat) if rows else 2.25 if figure.compact else 2.8
+    height = (
+        0.85 + (0.25 if tall else 0.19) * rows + 0.6 * bool(charts[0].heat) if rows else 2.25 if figure.compact else 2.8
+    )
     width = PAGE_WIDTH_INCHES * (1 if len(charts) > 1 or rows else 0.66)
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # Text stays text in the SVG, and the typesetter finds a font for what DejaVu lacks.
@@ -80,11 +82,15 @@ def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
     if series.kind == "bars":
         if along_x:
             return axes.barh(y, x, 0.7, color=pen.colour)
-        style: dict[str, Any] = {"fill": False, "hatch": "////"} if pen.marker % 2 else {"color": pen.colour, "alpha": 0.45}
+        style: dict[str, Any] = (
+            {"fill": False, "hatch": "////"} if pen.marker % 2 else {"color": pen.colour, "alpha": 0.45}
+        )
         return axes.bar(x, y, np.diff(x).min() if len(x) > 1 else 0.8, edgecolor=pen.colour, linewidth=0.5, **style)
     if series.kind == "points":
         if len(lower):
-            (axes.hlines if along_x else axes.vlines)(y if along_x else x, lower, upper, color=pen.colour, linewidth=0.9)
+            (axes.hlines if along_x else axes.vlines)(
+                y if along_x else x, lower, upper, color=pen.colour, linewidth=0.9
+            )
         if series.shade:
             return axes.scatter(x, y, c=series.shade, s=8, cmap="cividis", vmin=0, vmax=1, linewidths=0)
         return axes.plot(x, y, _MARKERS[pen.marker % len(_MARKERS)], color=pen.colour, markersize=3.2, zorder=3)[0]
@@ -92,7 +98,9 @@ def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
     if len(lower):
         axes.fill_between(x, lower, upper, color=pen.colour, alpha=0.15, linewidth=0, step="post" if stepped else None)
     width, drawstyle = (0.9 if series.colour is None else 1.4), ("steps-post" if stepped else "default")
-    return axes.plot(x, y, color=pen.colour, linewidth=width, linestyle=(0, pen.dash) if pen.dash else "-", drawstyle=drawstyle)[0]
+    return axes.plot(
+        x, y, color=pen.colour, linewidth=width, linestyle=(0, pen.dash) if pen.dash else "-", drawstyle=drawstyle
+    )[0]
 
 
 def _draw_heat(chart: Chart, axes: Axes) -> None:
@@ -103,14 +111,24 @@ def _draw_heat(chart: Chart, axes: Axes) -> None:
         middle = (np.nanmin(grid) + np.nanmax(grid)) / 2
         for (row, column), value in np.ndenumerate(grid):
             if np.isfinite(value):
-                axes.text(column, row, f"{value:.2f}", ha="center", va="center", size=6, color=INK if value > middle else "white")
+                axes.text(
+                    column,
+                    row,
+                    f"{value:.2f}",
+                    ha="center",
+                    va="center",
+                    size=6,
+                    color=INK if value > middle else "white",
+                )
 
 
 def _set_axis(axes: Axes, which: str, axis: Axis) -> None:
     ruler = axes.xaxis if which == "x" else axes.yaxis
     axes.set(**{f"{which}label": "\n".join(wrapped(axis.label, 60))})
     if axis.names:
-        slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if which == "x" and len("".join(axis.names)) > 36 else {}
+        slanted: dict[str, Any] = (
+            {"rotation": 35, "ha": "right"} if which == "x" and len("".join(axis.names)) > 36 else {}
+        )
         ruler.set_ticks(range(len(axis.names)), ["\n".join(wrapped(name, 34)) for name in axis.names], **slanted)
         ends = (-0.5, len(axis.names) - 0.5)
         axes.set(**{f"{which}lim": ends if which == "x" else ends[::-1]})
@@ -124,4 +142,6 @@ def _set_axis(axes: Axes, which: str, axis: Axis) -> None:
     if axis.range:
         axes.set(**{f"{which}lim": axis.range})
     scale, suffix = (100, "%") if axis.percent else (1, "")
-    ruler.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0:,.8g}{suffix}".replace("-", "−")))
+    ruler.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0:,.8g}{suffix}".replace("-", "−"))
+    )

@@ -18,7 +18,9 @@ def _text(text: str, width: int = 60) -> str:
 def plotly_figure(chart: Chart) -> dict[str, Any]:
     traces = [trace for series, pen in pens(chart) for trace in _traces(series, pen, bool(chart.y.names))]
     if chart.heat:
-        traces.append({"type": "heatmap", "z": chart.heat, "colorscale": "Cividis", "hovertemplate": "%{z:.3g}<extra></extra>"})
+        traces.append(
+            {"type": "heatmap", "z": chart.heat, "colorscale": "Cividis", "hovertemplate": "%{z:.3g}<extra></extra>"}
+        )
     guide = {"type": "line", "line": {"color": GREY, "width": 1}, "layer": "below"}
     shapes = [{**guide, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} for x in chart.x.rules]
     shapes += [{**guide, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1} for y in chart.y.rules]
@@ -39,7 +41,12 @@ def plotly_figure(chart: Chart) -> dict[str, Any]:
 
 
 def _axis(axis: Axis, *, downwards: bool) -> dict[str, Any]:
-    drawn: dict[str, Any] = {"title": {"text": _text(axis.label)}, "gridcolor": RULE, "zeroline": False, "automargin": True}
+    drawn: dict[str, Any] = {
+        "title": {"text": _text(axis.label)},
+        "gridcolor": RULE,
+        "zeroline": False,
+        "automargin": True,
+    }
     if axis.names:
         ends = [-0.5, len(axis.names) - 0.5]
         ticks = {"tickvals": list(range(len(axis.names))), "ticktext": [_text(name, 34) for name in axis.names]}
@@ -50,14 +57,28 @@ def _axis(axis: Axis, *, downwards: bool) -> dict[str, Any]:
 
 
 def _traces(series: Series, pen: Pen, along_x: bool) -> list[dict[str, Any]]:
-    trace: dict[str, Any] = {"x": series.x, "y": series.y, "name": _text(series.label or ""), "showlegend": bool(series.label)}
+    trace: dict[str, Any] = {
+        "x": series.x,
+        "y": series.y,
+        "name": _text(series.label or ""),
+        "showlegend": bool(series.label),
+    }
     if series.kind == "bars":
-        marker = {"color": pen.colour, "opacity": 1 if along_x else 0.55, "pattern": {"shape": "/" if pen.marker % 2 else ""}}
+        marker = {
+            "color": pen.colour,
+            "opacity": 1 if along_x else 0.55,
+            "pattern": {"shape": "/" if pen.marker % 2 else ""},
+        }
         return [trace | {"type": "bar", "orientation": "h" if along_x else "v", "marker": marker}]
     trace["type"] = "scatter"
     if series.kind == "points":
-        shaded = {"color": series.shade, "colorscale": "Cividis", "cmin": 0, "cmax": 1, "size": 6} if series.shade else {}
-        trace |= {"mode": "markers", "marker": {"color": pen.colour, "size": 8, "symbol": _MARKERS[pen.marker % 5], **shaded}}
+        shaded = (
+            {"color": series.shade, "colorscale": "Cividis", "cmin": 0, "cmax": 1, "size": 6} if series.shade else {}
+        )
+        trace |= {
+            "mode": "markers",
+            "marker": {"color": pen.colour, "size": 8, "symbol": _MARKERS[pen.marker % 5], **shaded},
+        }
         if series.lower:
             middle = series.x if along_x else series.y
             bars = {"array": _distances(series.upper, middle), "arrayminus": _distances(middle, series.lower)}
@@ -65,14 +86,28 @@ def _traces(series: Series, pen: Pen, along_x: bool) -> list[dict[str, Any]]:
         return [trace]
     shape = "hv" if series.kind == "step" else "linear"
     dash = ",".join(f"{2 * length}px" for length in pen.dash) or "solid"
-    trace |= {"mode": "lines", "line": {"color": pen.colour, "dash": dash, "shape": shape, "width": 1.5 if series.colour is None else 2.5}}
+    trace |= {
+        "mode": "lines",
+        "line": {"color": pen.colour, "dash": dash, "shape": shape, "width": 1.5 if series.colour is None else 2.5},
+    }
     known = [point for point in zip(series.x, series.lower, series.upper, strict=False) if None not in point]
     if not known:
         return [trace]
     x, lower, upper = (list(part) for part in zip(*known, strict=True))
-    edge = {"type": "scatter", "x": x, "mode": "lines", "line": {"width": 0, "shape": shape}, "showlegend": False, "hoverinfo": "skip"}
+    edge = {
+        "type": "scatter",
+        "x": x,
+        "mode": "lines",
+        "line": {"width": 0, "shape": shape},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
     red, green, blue = bytes.fromhex(pen.colour[1:])
-    return [edge | {"y": lower}, edge | {"y": upper, "fill": "tonexty", "fillcolor": f"rgba({red},{green},{blue},0.15)"}, trace]
+    return [
+        edge | {"y": lower},
+        edge | {"y": upper, "fill": "tonexty", "fillcolor": f"rgba({red},{green},{blue},0.15)"},
+        trace,
+    ]
 
 
 def _distances(ends: list[float | None], starts: list[float | None]) -> list[float | None]:

@@ -26,7 +26,9 @@ def pens(chart: Chart) -> list[tuple[Series, Pen]]:
             drawn.append((series, Pen(GREY, DASHES[1 + references % 2], 0)))
             references += 1
         else:
-            drawn.append((series, Pen(PALETTE[series.colour % len(PALETTE)], DASHES[series.colour % len(DASHES)], series.colour)))
+            drawn.append(
+                (series, Pen(PALETTE[series.colour % len(PALETTE)], DASHES[series.colour % len(DASHES)], series.colour))
+            )
     return drawn
 
 

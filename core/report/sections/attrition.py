@@ -12,7 +12,7 @@ from ..wording import listed, reasons
 
 
 def _attrition(results: Results) -> Iterator[Block]:
-    comparisons = [("smd", None, "Excluded rows", "the analysed")]
+    comparisons: list[tuple[str, float | None, str, str]] = [("smd", None, "Excluded rows", "the analysed")]
     for horizon in results.study.horizon_times():
         lost = f"Patients lost before {results.study.duration(horizon)}"
         comparisons.append(("smd_lost", horizon, lost, "those still at risk at the time"))
@@ -36,7 +36,9 @@ def _attrition(results: Results) -> Iterator[Block]:
             y=Axis(names=[results.label(name) for name in ranked[:MOST_ROWS]]),
             series=[interval_series([found[name] for name in ranked[:MOST_ROWS]])],
         )
-        caption = f"Absolute differences with 95% limits. Beyond the line at {NOTABLE_SMD}, a difference usually matters."
+        caption = (
+            f"Absolute differences with 95% limits. Beyond the line at {NOTABLE_SMD}, a difference usually matters."
+        )
         if len(ranked) > MOST_ROWS:
             caption += f" The largest {MOST_ROWS} of {len(ranked)} are shown."
         if separate := [results.label(name) for name, estimate in found.items() if estimate.reason == SEPARATE]:

@@ -18,7 +18,10 @@ def _calibration(results: Results) -> Iterator[Block]:
         return
     yield Paragraph(text=calibration(results).answer, style="answer")
     charts = [chart for horizon in results.horizons if (chart := calibration_chart(results, horizon))]
-    caption = "Where the curve lies above the diagonal, the risks are too low; below it, too high. Band and bars are 95% limits."
+    caption = (
+        "Where the curve lies above the diagonal, the risks are too low; below it, too high. Band and bars "
+        "are 95% limits."
+    )
     for start in range(0, len(charts), 2):
         yield Figure(charts=charts[start : start + 2], caption=caption)
     yield from measures_table(results, _MEASURES + _ERRORS, "Calibration and overall accuracy")

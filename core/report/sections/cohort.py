@@ -31,10 +31,18 @@ def _endings(results: Results, fate: Fate, total: Count) -> list[str]:
 def _cohort(results: Results) -> Iterator[Block]:
     flow = results.detail(Flow)
     assert flow is not None
-    text = f"Of {flow.supplied} rows supplied, {flow.analysed} were analysed." if flow.steps else f"All {flow.analysed} rows supplied were analysed."
+    text = (
+        f"Of {flow.supplied} rows supplied, {flow.analysed} were analysed."
+        if flow.steps
+        else f"All {flow.analysed} rows supplied were analysed."
+    )
     if (median := results.get("median_follow_up")) and median.value is not None:
-        limits = f" (95% limits {plain(median.lower)} to {plain(median.upper)})" if median.lower and median.upper else ""
-        text += f" Median follow-up by reverse Kaplan-Meier was {plain(median.value)} {results.study.time_unit}{limits}."
+        limits = (
+            f" (95% limits {plain(median.lower)} to {plain(median.upper)})" if median.lower and median.upper else ""
+        )
+        text += (
+            f" Median follow-up by reverse Kaplan-Meier was {plain(median.value)} {results.study.time_unit}{limits}."
+        )
     yield Paragraph(text=text, style="answer")
     excluded = [f"{step.reason}: {with_share(step.excluded, flow.supplied)}" for step in flow.steps]
     stages = [(f"Rows supplied\n{flow.supplied}", excluded), (f"Analysed\n{flow.analysed}", [])]
@@ -43,9 +51,18 @@ def _cohort(results: Results) -> Iterator[Block]:
         yield Paragraph(text="; ".join(_endings(results, fate, flow.analysed)).replace("\n", ": ") + ".")
     if (curve := results.curve("risk_over_time", None, None)) and len(curve.x) > 1:
         y = Axis(label="Observed risk", percent=True)
-        chart = Chart(title="Risk of the event over time", x=time_axis(results), y=y, series=[series_of(curve, None, limits=False)])
-        estimator = "the Aalen-Johansen estimate" if results.kind == "competing" else "1 minus the Kaplan-Meier estimate"
-        yield Figure(charts=[chart], caption=f"The share of patients who have had the event, as {estimator}.", compact=True)
+        chart = Chart(
+            title="Risk of the event over time",
+            x=time_axis(results),
+            y=y,
+            series=[series_of(curve, None, limits=False)],
+        )
+        estimator = (
+            "the Aalen-Johansen estimate" if results.kind == "competing" else "1 minus the Kaplan-Meier estimate"
+        )
+        yield Figure(
+            charts=[chart], caption=f"The share of patients who have had the event, as {estimator}.", compact=True
+        )
     if (baseline := results.detail(Baseline)) and baseline.characteristics:
         yield Table(
             caption="Characteristics of the analysed patients",
@@ -61,7 +78,9 @@ def _rows(results: Results, found: Characteristic, total: Count) -> list[list[st
     if found.summary:
         mean, deviation, lower, median, upper = map(plain, found.summary)
         first[1:3] = f"{median} ({lower} to {upper})", f"{mean} ({deviation})"
-    levels = [[f"\u2003{level.replace('_', ' ')}", with_share(count, total), "", ""] for level, count in found.levels.items()]
+    levels = [
+        [f"\u2003{level.replace('_', ' ')}", with_share(count, total), "", ""] for level, count in found.levels.items()
+    ]
     return [first, *levels]
 
 

@@ -27,7 +27,8 @@ def _comparison(results: Results) -> Iterator[Block]:
         caption=f"Paired differences: {reviewed} minus each comparator",
         columns=["Difference (95% limits)", *others],
         rows=rows,
-        note=f"Above zero favours {reviewed}, except for the Brier score and mean error, where lower is better. {reasons(estimates)}",
+        note=f"Above zero favours {reviewed}, except for the Brier score and mean error, where lower is better. "
+        f"{reasons(estimates)}",
     )
 
 

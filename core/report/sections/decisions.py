@@ -19,7 +19,8 @@ def _decisions(results: Results) -> Iterator[Block]:
     answer, threshold = usefulness(results), results.thresholds[0]
     yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
     yield Paragraph(
-        text=f"A threshold is a trade-off. This one accepts flagging {plain(1 / threshold)} patients to find one who has "
+        text=f"A threshold is a trade-off. This one accepts flagging {plain(1 / threshold)} patients to find one "
+        "who has "
         "the event. The model is useful where its curve lies above both grey lines."
     )
     charts = [chart for horizon in results.horizons if (chart := decision_chart(results, horizon))]

@@ -17,10 +17,14 @@ def _prediction_axis(results: Results, horizon: float | None) -> Axis:
 
 
 def _roc_chart(results: Results, horizon: float | None) -> list[Chart]:
-    x, y = (Axis(label=label, range=(0, 1), percent=True) for label in ("False alarms (1 − specificity)", "Sensitivity"))
+    x, y = (
+        Axis(label=label, range=(0, 1), percent=True) for label in ("False alarms (1 − specificity)", "Sensitivity")
+    )
     series = model_series(results, "roc", horizon)
     chance = Series(label="Chance", x=[0, 1], y=[0, 1], colour=None)
-    return [Chart(title=f"ROC curve{at_horizon(results, horizon)}", x=x, y=y, series=[chance, *series])] if series else []
+    return (
+        [Chart(title=f"ROC curve{at_horizon(results, horizon)}", x=x, y=y, series=[chance, *series])] if series else []
+    )
 
 
 def _distribution_chart(results: Results, horizon: float | None) -> list[Chart]:
@@ -31,7 +35,11 @@ def _distribution_chart(results: Results, horizon: float | None) -> list[Chart]:
         if (curve := results.curve(f"distribution_{name}", results.models[0].name, horizon))
     ]
     x, y = _prediction_axis(results, horizon), Axis(label="Share of the group", percent=True)
-    return [Chart(title=f"Predictions by outcome{at_horizon(results, horizon)}", x=x, y=y, series=series)] if series else []
+    return (
+        [Chart(title=f"Predictions by outcome{at_horizon(results, horizon)}", x=x, y=y, series=series)]
+        if series
+        else []
+    )
 
 
 def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:

@@ -27,19 +27,24 @@ def _outcome(results: Results) -> str:
     estimator = "Aalen-Johansen" if results.kind == "competing" else "Kaplan-Meier"
     horizons = listed([str(study.duration(horizon)) for horizon in study.horizon_times()], 20)
     return (
-        f"{text} Performance was judged at {horizons}, with observed risk from the {estimator} estimator. Patients lost "
-        "earlier were allowed for by inverse probability of censoring weights from the Kaplan-Meier curve of censoring, "
+        f"{text} Performance was judged at {horizons}, with observed risk from the {estimator} estimator. "
+        "Patients lost "
+        "earlier were allowed for by inverse probability of censoring weights from the Kaplan-Meier curve "
+        "of censoring, "
         "with events before censorings at tied times. This assumes that being lost is unrelated to risk."
     )
 
 
 def _measures(results: Results) -> str:
-    text = "Discrimination was measured by the AUC" + (", Harrell's C and Uno's C." if results.kind == "survival" else ".")
+    text = "Discrimination was measured by the AUC" + (
+        ", Harrell's C and Uno's C." if results.kind == "survival" else "."
+    )
     if not any(model.risk_at for model in results.models):
         return text
     text += (
         f" The calibration slope came from {_SMOOTHERS[results.kind]}, and the smooth curve, ICI, E50 and E90 from the "
-        "same with a restricted cubic spline (knots at the 10th, 50th and 90th percentiles; a straight line if they tie)."
+        "same with a restricted cubic spline (knots at the 10th, 50th and 90th percentiles; a straight line "
+        "if they tie)."
     )
     if results.kind != "binary":
         text += " The calibration intercept came from pseudo-values, with the slope fixed at 1."
@@ -55,7 +60,8 @@ def _limits(results: Results) -> str:
             by_method[estimate.method][METRICS[address.metric].label] = None
     methods = "; ".join(f"{method} ({', '.join(labels)})" for method, labels in by_method.items())
     return (
-        f"Limits are 95% confidence limits: {methods}. The bootstrap drew {results.study.bootstrap:,} Poisson resamples of "
+        f"Limits are 95% confidence limits: {methods}. The bootstrap drew {results.study.bootstrap:,} "
+        "Poisson resamples of "
         f"patients with seed {results.study.seed}, estimating the censoring weights afresh in each."
     )
 
@@ -65,22 +71,33 @@ def _methods(results: Results) -> Iterator[Block]:
     parts = {
         "Outcome": _outcome(results),
         "Predictions": " ".join(
-            f"{model.name}{f' ({model.citation})' if model.citation else ''}: {model.method}" for model in results.models
+            f"{model.name}{f' ({model.citation})' if model.citation else ''}: {model.method}"
+            for model in results.models
         ),
         "Measures": _measures(results),
         "Uncertainty": _limits(results),
     }
     if study.groupings():
         columns = listed([results.label(column) for column in study.groupings()], 50)
-        parts["Subgroups"] = f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group."
-    parts["Missing data"] = "Rows without an outcome or a prediction were excluded, so that all models were judged on the same rows."
+        parts["Subgroups"] = (
+            f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group."
+        )
+    parts["Missing data"] = (
+        "Rows without an outcome or a prediction were excluded, so that all models were judged on the same rows."
+    )
     if study.min_cell > 1:
-        parts["Privacy"] = f"Counts from 1 to {study.min_cell - 1} are suppressed, with the figures that would reveal them."
+        parts["Privacy"] = (
+            f"Counts from 1 to {study.min_cell - 1} are suppressed, with the figures that would reveal them."
+        )
     parts["Software"] = f"CohortLens {version('cohortlens')}. The study file saved with this report reruns it."
     for heading, text in parts.items():
         yield Paragraph(text=heading, style="heading")
         yield Paragraph(text=text)
-    hashes = [["Data", results.cohort_digest], *([f"Model {m.name}", m.digest] for m in results.models), ["Settings", study.digest()]]
+    hashes = [
+        ["Data", results.cohort_digest],
+        *([f"Model {m.name}", m.digest] for m in results.models),
+        ["Settings", study.digest()],
+    ]
     yield Table(columns=["Input", "SHA-256"], rows=hashes, widths=[1, 3.2], prose=[1])
 
 

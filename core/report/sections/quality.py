@@ -19,7 +19,10 @@ def _quality(results: Results) -> Iterator[Block]:
     if results.findings:
         yield Table(
             columns=["Finding", "Rows", "Consequence", "What to do"],
-            rows=[[f.message, f"{f.count:,}" if f.count else NOT_APPLICABLE, f.consequence, f.fix] for f in results.findings],
+            rows=[
+                [f.message, f"{f.count:,}" if f.count else NOT_APPLICABLE, f.consequence, f.fix]
+                for f in results.findings
+            ],
             widths=[3, 1, 3, 3],
             prose=[2, 3],
             note="A dash means that the finding has no count, or one that is suppressed.",

@@ -49,13 +49,20 @@ def _forest(results: Results, groupings: list[Grouping], horizon: float | None) 
             estimates = [_value(results, metric, horizon, group) for group in groups]
             if any(estimate and estimate.value is not None for estimate in estimates):
                 y = Axis(names=[group_name(results, group) for group in groups])
-                charts.append(Chart(title=METRICS[metric].label, x=Axis(rules=ideal), y=y, series=[interval_series(estimates)]))
+                charts.append(
+                    Chart(title=METRICS[metric].label, x=Axis(rules=ideal), y=y, series=[interval_series(estimates)])
+                )
         if charts:
             yield Figure(charts=charts, caption=f"Each group{at_horizon(results, horizon)}, with 95% limits.")
 
 
 def _table(
-    results: Results, groupings: list[Grouping], horizon: float | None, metrics: Sequence[str], caption: str, suffix: str = ""
+    results: Results,
+    groupings: list[Grouping],
+    horizon: float | None,
+    metrics: Sequence[str],
+    caption: str,
+    suffix: str = "",
 ) -> Iterator[Table]:
     first = groupings[0].name(groupings[0].reference)
     metrics = [metric for metric in metrics if _value(results, metric, horizon, first)]
@@ -66,7 +73,9 @@ def _table(
         rows += [[results.label(grouping.column) + against]] if levels else []
         for level in levels:
             cells = [_value(results, metric + suffix, horizon, grouping.name(level)) for metric in metrics]
-            texts = (shown(metric, cell, signed=bool(suffix), gap="\n") for metric, cell in zip(metrics, cells, strict=True))
+            texts = (
+                shown(metric, cell, signed=bool(suffix), gap="\n") for metric, cell in zip(metrics, cells, strict=True)
+            )
             rows.append([level.replace("_", " "), *texts])
             if why := reasons(cells):
                 notes.append(f"{group_name(results, grouping.name(level))}. {why}")

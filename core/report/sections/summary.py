@@ -33,7 +33,7 @@ def _summary(results: Results) -> Iterator[Block]:
     yield from _per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
     if charts := charts if horizon in model.risk_at else ranking_charts(results, horizon):
-        yield Figure(charts=charts, compact=True)
+        yield Figure(charts=charts)
     yield Paragraph(
         text="What this study does not show: that acting on the model improves care, that it works in other places or "
         "later years, or that it serves groups that were not examined. The software states evidence; people decide."
@@ -43,11 +43,16 @@ def _summary(results: Results) -> Iterator[Block]:
 
 
 def _per_thousand(results: Results) -> Iterator[Block]:
-    rates = [lead(results, "observed_risk"), *(lead(results, m, at_threshold=True) for m in ("sensitivity", "specificity"))]
+    rates = [
+        lead(results, "observed_risk"),
+        *(lead(results, m, at_threshold=True) for m in ("sensitivity", "specificity")),
+    ]
     if None in rates:
         return
     chosen = "" if results.study.thresholds else " (none was chosen, so the cohort's overall risk stands in)"
-    yield Paragraph(text=f"Per 1,000 patients, at a threshold of {percent(results.thresholds[0])}{chosen}", style="heading")
+    yield Paragraph(
+        text=f"Per 1,000 patients, at a threshold of {percent(results.thresholds[0])}{chosen}", style="heading"
+    )
     values = [rate.value for rate in rates if rate and rate.value is not None]
     if len(values) < len(rates):
         yield Paragraph(text=next(rate.reason for rate in rates if rate and rate.value is None) or "")

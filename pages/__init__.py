@@ -1,0 +1,1 @@
+"""One thin Streamlit page a step. A module here that defines `PAGE` joins the navigation."""

@@ -1,0 +1,1 @@
+"""Groups of settings on the Study page. A module here that defines `PANEL` joins it."""

@@ -1,0 +1,61 @@
+"""Horizons, thresholds and subgroups, with the study read back in words."""
+
+import streamlit as st
+
+from ...core.readback import read_back
+from ...core.study.typed_lists import parse_horizons, parse_percentages
+from ...data.cohort import Cohort
+from ...data.durations import Duration
+from ...data.roles import Roles
+from ...models.model import Model
+from ..widgets import draft
+from ..widgets.text import literal
+from .panel import Panel
+
+
+def _essentials(cohort: Cohort, models: list[Model]) -> None:
+    summary = st.container()
+    roles = Roles(**{key: value for key, value in draft.settings().items() if key in Roles.model_fields})
+    horizons = _horizons(roles, models) if roles.time else []
+    typed = draft.widget(
+        st.text_input,
+        "At what risk would you act? (%)",
+        "_thresholds",
+        ", ".join(f"{100 * threshold:g}" for threshold in draft.get("thresholds", [])),
+        placeholder="For example 10, or 10, 20",
+        help="10% means that flagging ten patients is worth it to find one who has the event. The first leads "
+        "the report.",
+    )
+    draft.update(thresholds=parse_percentages(typed or ""))
+    others = [name for name in cohort.kinds if name not in (roles.id, roles.event, roles.time)]
+    draft.widget(st.multiselect, "Subgroups to compare", "subgroups", [], options=others, placeholder="For example sex")
+    if horizons or not roles.time:
+        first = next(iter(horizons), None)
+        summary.info(
+            literal(
+                draft.remembered("read back", (cohort.digest, roles, first), lambda: read_back(cohort, roles, first))
+            )
+        )
+
+
+def _horizons(roles: Roles, models: list[Model]) -> list[Duration]:
+    default = ", ".join(draft.get("horizons") or map(str, models[0].times[-1:]))
+    label = "By when is the risk predicted? (horizon)"
+    typed = draft.widget(st.text_input, label, "_horizons", default, placeholder="For example 5y, or 30d, 1y")
+    draft.update(horizons=parse_horizons(typed or ""))
+    horizons = [Duration.parse(text, roles.time_unit) for text in draft.get("horizons")]
+    choices = [dict(choice) for choice in draft.get("models")]
+    for choice, model in zip(choices, models, strict=True):
+        if model.gives_risk and not model.times:
+            question, key = literal(f"Which horizon are the risks of '{model.name}' for?"), f"_horizon:{model.digest}"
+            several = len(horizons) > 1
+            choice["horizon"] = (
+                draft.widget(st.selectbox, question, key, options=draft.get("horizons"), index=None)
+                if several
+                else None
+            )
+    draft.update(models=choices)
+    return horizons
+
+
+PANEL = Panel(0, None, _essentials)

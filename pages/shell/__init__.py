@@ -1,0 +1,1 @@
+"""What surrounds the pages: the access gate and the navigation."""

@@ -1,0 +1,67 @@
+"""Finds the pages, runs the current one, and moves between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NoReturn
+
+import streamlit as st
+
+from ...core.failures import explain_failure
+from ...core.report.render.html_blocks import STYLE
+from ...data.discovery import discover
+from ..widgets import draft
+from ..widgets.text import literal
+
+_LAYOUT = ".stMainBlockContainer {max-width: 72rem; padding-top: 3.5rem}"
+
+
+@dataclass(frozen=True)
+class PagePlan:
+    """`path` is its address, and `group` its heading in the menu."""
+
+    path: str
+    title: str
+    group: str
+    order: int
+    draw: Callable[[], None]
+
+
+@cache
+def _plans() -> list[PagePlan]:
+    return sorted(discover("cohortlens.pages", "PAGE"), key=lambda plan: plan.order)
+
+
+def _page(plan: PagePlan) -> Any:
+    return st.Page(plan.draw, title=plan.title, url_path=plan.path, default=plan is _plans()[0])
+
+
+def run_current_page() -> None:
+    menu: dict[str, list[Any]] = {}
+    for plan in _plans():
+        menu.setdefault(plan.group, []).append(_page(plan))
+    page = st.navigation(menu, expanded=True)
+    st.html(f"<style>{_LAYOUT}{STYLE}</style>")
+    draft.attach()
+    try:
+        page.run()
+    except Exception as error:
+        # Caught here because Streamlit would log the error's text, which may quote a patient.
+        show_failure(error)
+
+
+def show_failure(error: Exception) -> bool:
+    st.error(literal(explain_failure(error)))
+    return True
+
+
+def go_to(path: str) -> NoReturn:
+    st.switch_page(_page(next(plan for plan in _plans() if plan.path == path)))
+
+
+def send_back(message: str, button: str, path: str) -> NoReturn:
+    """End a page that cannot be used yet, saying what to do first."""
+    st.info(message)
+    if st.button(button, type="primary"):
+        go_to(path)
+    st.stop()
