@@ -9,7 +9,8 @@ import pandas as pd
 from ..data.reading import cohort_from_frame
 from ..models.model import Model
 from .report.report import Report
-from .sources import open_choice, with_absolute_paths
+from .sources.models import open_choice
+from .sources.references import with_absolute_paths
 from .study.models import ModelChoice
 from .study.study import make_study
 from .workflow import run_study

@@ -15,7 +15,9 @@ from ..models.model import Model
 from ..validation.arrays import Flags, Floats
 from ..validation.outcome import Outcome
 from .candidates import Candidate, candidates_of
-from .sources import open_choice, open_cohort
+from .completion import without_prediction
+from .sources.cohorts import open_cohort
+from .sources.models import open_choice
 from .study.study import Study
 
 
@@ -56,7 +58,9 @@ def prepare(study: Study, cohort: Cohort | None = None, models: Sequence[Model] 
     cohort = cohort or open_cohort(study.cohort)
     applied = tuple(_apply(candidate, study, cohort) for candidate in candidates)
     coding = code_outcome(cohort.column(study.event), study) if study.event in cohort.kinds else None
-    analysed, exclusions, outcome = _select_rows(study, cohort, coding, applied)
+    analysed, exclusions, outcome = _select_rows(
+        study, cohort, coding, without_prediction(study, cohort, candidates, applied)
+    )
     named = (study.id, study.event, study.time, *study.groupings(), *study.categorical)
     inspection = Inspection(
         cohort=cohort,
@@ -83,17 +87,16 @@ def _apply(candidate: Candidate, study: Study, cohort: Cohort) -> Applied:
 
 
 def _select_rows(
-    study: Study, cohort: Cohort, coding: Coding | None, applied: Sequence[Applied]
+    study: Study, cohort: Cohort, coding: Coding | None, unpredicted: Flags
 ) -> tuple[Flags, list[Exclusion], Outcome | None]:
     kept, exclusions = np.ones(cohort.rows, bool), []
     if coding is None or coding.event_value is None or (study.time and study.time not in cohort.kinds):
         return kept, exclusions, None
     time = numbers_of(cohort.column(study.time)) if study.time else None
-    predictions = [model.predictions for model in applied if model.predictions is not None]
     for reason, lacking in (
         ("Outcome missing", coding.status < 0),
         ("Follow-up time missing", np.zeros(cohort.rows, bool) if time is None else ~(time >= 0)),
-        ("No prediction: a model input is missing", np.isnan(predictions).any(axis=0)),
+        ("No prediction: a model input is missing", unpredicted),
     ):
         if rows := int((kept & lacking).sum()):
             exclusions.append(Exclusion(reason, rows))

@@ -64,6 +64,10 @@ class Results:
     values: dict[Address, Estimate] = field(default_factory=dict)
     curves: list[Curve] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    caveats: list[str] = field(default_factory=list)
+    """Short sentences that change how every result must be read. Page one prints them."""
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Labelled hashes that page one prints beside those of the data, model and settings."""
 
     def get(
         self,
@@ -112,9 +116,9 @@ class Results:
 
     def to_json(self) -> str:
         about = {"outcome": self.kind, "time_unit": self.study.time_unit, "models": self.models}
-        hashes = {"data": self.cohort_digest, "settings": self.study.digest()}
+        hashes = {"data": self.cohort_digest, "settings": self.study.digest(), **self.stamps}
         content = {"format": 1, **about, "hashes": hashes, "values": self.value_rows(), "findings": self.findings}
-        content |= {"curves": self.curves, **self.details}
+        content |= {"caveats": self.caveats, "curves": self.curves, **self.details}
         return json.dumps(to_jsonable_python(content, inf_nan_mode="null"), ensure_ascii=False, allow_nan=False)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ..core.sources import open_cohort
+from ..core.sources.cohorts import open_cohort
 from ..core.store.cohorts import list_cohorts, save_cohort
 from ..core.store.uploads import upload_path
 from ..data.cohort import Cohort

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..core.sources import open_model
+from ..core.sources.models import open_model
 from ..core.store.models import list_models, save_model
 from ..core.store.uploads import upload_path
 from ..core.study.models import ModelChoice

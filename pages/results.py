@@ -2,13 +2,12 @@
 
 import streamlit as st
 
+from ..core.report.downloads import DOWNLOADS
 from ..core.store.runs import list_runs, run_document, run_file
 from .shell.navigation import PagePlan, send_back
 from .widgets import draft
 from .widgets.document import show_sections
 from .widgets.jobs import await_job
-
-_DOWNLOADS = {"report.pdf": "Download the PDF", "results.json": "Results (JSON)", "study.yaml": "Study file, to rerun"}
 
 
 def results_page() -> None:
@@ -25,7 +24,7 @@ def results_page() -> None:
         draft.update(_run=chosen)
         st.rerun()
     with st.container(horizontal=True):
-        for place, (name, label) in enumerate(_DOWNLOADS.items()):
+        for place, (name, label) in enumerate(DOWNLOADS.items()):
             st.download_button(
                 label, run_file(chosen, name), name, type="secondary" if place else "primary", on_click="ignore"
             )

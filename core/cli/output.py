@@ -40,7 +40,7 @@ def require_writable(out: Path) -> None:
 
 def run_and_save(settings: dict[str, Any], out: Path) -> None:
     """Run a study, keep it in the store and write its files."""
-    from ..sources import with_absolute_paths
+    from ..sources.references import with_absolute_paths
     from ..store.runs import save_run
     from ..study.study import make_study
     from ..workflow import run_study

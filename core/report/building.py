@@ -12,18 +12,23 @@ from .questions import summary_sentences
 
 @dataclass(frozen=True)
 class SectionPlan:
-    """A section whose `build` yields nothing stays out of the report."""
+    """A section whose `build` yields nothing stays out of the report. `methods` adds paragraphs, by their
+    headings, to the Methods section."""
 
     id: str
     order: int
     title: str
     tripod: tuple[str, ...]
     build: Callable[[Results], Iterable[Block]]
+    methods: Callable[[Results], dict[str, str]] = lambda _: {}
+
+
+def section_plans() -> list[SectionPlan]:
+    return sorted(discover(f"{__package__}.sections", "SECTION"), key=lambda plan: plan.order)
 
 
 def build_sections(results: Results) -> list[Section]:
-    plans: list[SectionPlan] = sorted(discover(f"{__package__}.sections", "SECTION"), key=lambda plan: plan.order)
-    built = ((plan, list(plan.build(results))) for plan in plans)
+    built = ((plan, list(plan.build(results))) for plan in section_plans())
     return [
         Section(id=plan.id, title=plan.title, tripod=list(plan.tripod), blocks=blocks)
         for plan, blocks in built

@@ -4,7 +4,7 @@ import math
 
 from ...validation.estimate import Estimate
 from ..metrics import METRICS, Style
-from ..privacy import SUPPRESSED
+from ..privacy import SUPPRESSED, Count
 from ..results import Results
 
 NOT_APPLICABLE = "–"
@@ -46,6 +46,10 @@ def with_limits(estimate: Estimate | None, style: Style = "number", *, signed: b
 
 def shown(metric: str, estimate: Estimate | None, *, signed: bool = False, gap: str = " ") -> str:
     return with_limits(estimate, METRICS[metric].style, signed=signed, gap=gap)
+
+
+def with_share(count: Count, total: Count) -> str:
+    return f"{count} ({number(count.exact / total.exact, 'percent')})" if count.exact and total.exact else str(count)
 
 
 def side(estimate: Estimate | None, ideal: float) -> int:

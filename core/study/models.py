@@ -28,3 +28,7 @@ class ModelChoice(Specification):
 
     def own_horizon(self, unit: TimeUnit | None) -> Duration | None:
         return None if self.horizon is None else Duration.parse(self.horizon, unit)
+
+
+class ModelSettings(Specification):
+    models: tuple[ModelChoice, ...] = Field(max_length=20, description="The first is the model under review.")

@@ -7,11 +7,16 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ...data.durations import Duration
-from ...data.roles import Roles
 from ...data.specifications import read_mapping, specify
 from ...validation.resampling import DEFAULT_SEED
-from .criteria import Criterion
-from .models import ModelChoice
+from .assumptions import AssumptionSettings
+from .comparisons import ComparisonSettings
+from .data import DataSettings
+from .explanation import ExplanationSettings
+from .governance import GovernanceSettings
+from .missing import MissingDataSettings
+from .models import ModelSettings
+from .reporting import ReportSettings
 
 MOST_RESAMPLES = 100_000
 
@@ -22,25 +27,25 @@ def _probability(threshold: float) -> float:
     return threshold
 
 
-class Study(Roles):
+class Study(
+    GovernanceSettings,
+    ExplanationSettings,
+    AssumptionSettings,
+    MissingDataSettings,
+    ComparisonSettings,
+    ModelSettings,
+    DataSettings,
+    ReportSettings,
+):
     format: int = Field(default=1, ge=1, le=1, description="The version of this file format.")
-    title: str | None = Field(default=None, max_length=200, description="The report's title.")
-    outcome_label: str | None = Field(default=None, max_length=100, description="What to call the event in the report.")
-    cohort: str = Field(description="A file, or a 'store:' or 'example:' reference.")
-    models: tuple[ModelChoice, ...] = Field(max_length=20, description="The first is the model under review.")
     horizons: tuple[str, ...] = Field(
         default=(), max_length=20, description=("Like 30d or 5y. The first leads the report.")
     )
     thresholds: tuple[Annotated[float, AfterValidator(_probability)], ...] = Field(
         default=(), max_length=100, description="Risks at which a patient would be flagged. The first leads the report."
     )
-    subgroups: tuple[str, ...] = Field(default=(), max_length=50, description="Columns whose groups are judged apart.")
-    site: str | None = Field(default=None, description="The column that names each patient's hospital or site.")
-    categorical: tuple[str, ...] = Field(default=(), description="Numeric columns whose numbers are category codes.")
-    criteria: tuple[Criterion, ...] = Field(default=(), description="Acceptance criteria for the model under review.")
     bootstrap: int = Field(default=1000, ge=0, le=MOST_RESAMPLES, description="The number of resamples.")
     seed: int = Field(default=DEFAULT_SEED, ge=0, lt=2**32, description="Seeds every random step.")
-    min_cell: int = Field(default=5, ge=0, description="Counts from 1 to one less than this are suppressed.")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -62,9 +67,6 @@ class Study(Roles):
         unit = self.time_unit or "days"
         written = (Duration.parse(text, unit) for text in self.horizons)
         return next((horizon for horizon in written if horizon.to(unit) == time), Duration(time, unit))
-
-    def groupings(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*self.subgroups, *([self.site] if self.site else [])]))
 
     def digest(self) -> str:
         """SHA-256 of the settings, leaving out where the files happen to lie."""

@@ -1,6 +1,7 @@
 """The draft's cohort and models, or a pointer to the step that supplies them."""
 
-from ...core.sources import open_choice, open_cohort
+from ...core.sources.cohorts import open_cohort
+from ...core.sources.models import open_choice
 from ...core.study.models import ModelChoice
 from ...data.cohort import Cohort
 from ...models.model import Model

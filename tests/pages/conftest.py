@@ -82,7 +82,7 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.get_by_role("heading").first.click()
+        self.page.mouse.click(self.page.viewport_size["width"] - 30, 90)
 
     def type(self, label, text):
         self.settle()

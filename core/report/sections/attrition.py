@@ -46,4 +46,8 @@ def _attrition(results: Results) -> Iterator[Block]:
         yield Figure(charts=[chart], caption=caption)
 
 
-SECTION = SectionPlan("attrition", 80, "Attrition", ("11", "20a"), _attrition)
+def _methods(results: Results) -> dict[str, str]:
+    return {"Missing data": "Rows without an outcome or a prediction were excluded; all models share the same rows."}
+
+
+SECTION = SectionPlan("attrition", 80, "Attrition", ("11", "20a"), _attrition, _methods)

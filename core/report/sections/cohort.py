@@ -1,19 +1,14 @@
-"""Who was studied: the flow of patients, follow-up and the baseline table."""
+"""Who was studied: the flow of patients and their follow-up."""
 
 from collections.abc import Iterator
 
-from ...analyses.characteristics import Baseline, Characteristic
 from ...analyses.flow import Fate, Flow
 from ...privacy import Count
 from ...results import Results
 from ..building import SectionPlan
 from ..charts import series_of, time_axis
-from ..document import Axis, Block, Chart, Figure, FlowDiagram, Paragraph, Table
-from ..wording import number, plain, within
-
-
-def with_share(count: Count, total: Count) -> str:
-    return f"{count} ({number(count.exact / total.exact, 'percent')})" if count.exact and total.exact else str(count)
+from ..document import Axis, Block, Chart, Figure, FlowDiagram, Paragraph
+from ..wording import plain, with_share, within
 
 
 def _endings(results: Results, fate: Fate, total: Count) -> list[str]:
@@ -63,25 +58,6 @@ def _cohort(results: Results) -> Iterator[Block]:
         yield Figure(
             charts=[chart], caption=f"The share of patients who have had the event, as {estimator}.", compact=True
         )
-    if (baseline := results.detail(Baseline)) and baseline.characteristics:
-        yield Table(
-            caption="Characteristics of the analysed patients",
-            columns=["Characteristic", "Median (quartiles) or number (%)", "Mean (SD)", "Missing"],
-            rows=[row for found in baseline.characteristics for row in _rows(results, found, flow.analysed)],
-            widths=[2, 2, 1.2, 1],
-            note="Identifiers, dates and free text are not described. A range stands for a suppressed count.",
-        )
 
 
-def _rows(results: Results, found: Characteristic, total: Count) -> list[list[str]]:
-    first = [results.label(found.column), "", "", with_share(found.missing, total)]
-    if found.summary:
-        mean, deviation, lower, median, upper = map(plain, found.summary)
-        first[1:3] = f"{median} ({lower} to {upper})", f"{mean} ({deviation})"
-    levels = [
-        [f"\u2003{level.replace('_', ' ')}", with_share(count, total), "", ""] for level, count in found.levels.items()
-    ]
-    return [first, *levels]
-
-
-SECTION = SectionPlan("cohort", 10, "Patients and follow-up", ("20a", "20b", "21"), _cohort)
+SECTION = SectionPlan("cohort", 10, "Patients and follow-up", ("20a", "21"), _cohort)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from ...metrics import METRICS
 from ...results import Results
-from ..building import SectionPlan
+from ..building import SectionPlan, section_plans
 from ..document import Block, Paragraph, Table
 from ..wording import event_name, listed, percent
 
@@ -77,14 +77,8 @@ def _methods(results: Results) -> Iterator[Block]:
         "Measures": _measures(results),
         "Uncertainty": _limits(results),
     }
-    if study.groupings():
-        columns = listed([results.label(column) for column in study.groupings()], 50)
-        parts["Subgroups"] = (
-            f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group."
-        )
-    parts["Missing data"] = (
-        "Rows without an outcome or a prediction were excluded, so that all models were judged on the same rows."
-    )
+    for plan in section_plans():
+        parts |= plan.methods(results)
     if study.min_cell > 1:
         parts["Privacy"] = (
             f"Counts from 1 to {study.min_cell - 1} are suppressed, with the figures that would reveal them."

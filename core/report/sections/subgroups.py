@@ -10,7 +10,7 @@ from ..building import SectionPlan
 from ..charts import MOST_ROWS, interval_series
 from ..document import Axis, Block, Chart, Figure, Paragraph, Table
 from ..group_answers import served_worse
-from ..wording import at_horizon, group_name, percent, reasons, shown
+from ..wording import at_horizon, group_name, listed, percent, reasons, shown
 
 _PERFORMANCE = ("n", "events", "observed_risk", "auc", "oe_ratio", "calibration_slope", "brier")
 _DECISIONS = ("flag_rate", "sensitivity", "specificity", "ppv", "npv", "net_benefit_gain")
@@ -85,4 +85,10 @@ def _table(
         yield Table(caption=caption, columns=columns, rows=rows, widths=widths, note=" ".join(notes))
 
 
-SECTION = SectionPlan("subgroups", 70, "Subgroups and fairness", ("14", "23a"), _subgroups)
+def _methods(results: Results) -> dict[str, str]:
+    columns = listed([results.label(column) for column in results.study.groupings()], 50)
+    text = f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group."
+    return {"Subgroups": text} if columns else {}
+
+
+SECTION = SectionPlan("subgroups", 70, "Subgroups and fairness", ("14", "23a"), _subgroups, _methods)

@@ -24,6 +24,8 @@ def _summary(results: Results) -> Iterator[Block]:
         ]
     )
     yield Paragraph(text=summary_sentences(results), style="answer")
+    if results.caveats:
+        yield Paragraph(text=" ".join(results.caveats))
     rows = [[answer.question, answer.answer, answer.evidence] for answer in answers(results)]
     if acceptance := results.detail(Acceptance):
         tally = Counter(judgement.verdict for judgement in acceptance.judgements)
@@ -39,7 +41,8 @@ def _summary(results: Results) -> Iterator[Block]:
         "later years, or that it serves groups that were not examined. The software states evidence; people decide."
     )
     hashes = {"Data": results.cohort_digest, "Model": model.digest, "Settings": results.study.digest()}
-    yield Facts(items=[(f"{name} hash (SHA-256)", digest[:16]) for name, digest in hashes.items()])
+    stamps = {f"{name} hash": digest for name, digest in hashes.items()} | results.stamps
+    yield Facts(items=[(name, digest[:16]) for name, digest in stamps.items()])
 
 
 def _per_thousand(results: Results) -> Iterator[Block]:

@@ -1,0 +1,1 @@
+"""Opens the cohort and the models that a study refers to."""

@@ -1,0 +1,17 @@
+"""Opens a study's cohort."""
+
+from pathlib import Path
+
+from ...data.cohort import Cohort
+from ...data.examples import example_cohort
+from ...data.reading import read_cohort
+from ..store.cohorts import open_stored_cohort
+from .references import EXAMPLE, STORED
+
+
+def open_cohort(source: str) -> Cohort:
+    if source.startswith(STORED):
+        return open_stored_cohort(source.removeprefix(STORED))
+    if source.startswith(EXAMPLE):
+        return example_cohort(source.removeprefix(EXAMPLE))
+    return read_cohort(Path(source))
