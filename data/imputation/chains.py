@@ -1,0 +1,138 @@
+"""Chained equations (van Buuren and Groothuis-Oudshoorn 2011): each incomplete column in turn, given the others."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from ...validation.arrays import Floats, Ints
+from .features import Feature
+from .learners import LEARNERS, Conditional
+
+SWEEPS = 10
+# Early sweeps only have to get near the answer. These bounds keep the time linear in the rows.
+EARLY_ROWS = 10_000
+FINAL_ROWS = 250_000
+MOST_PREDICTORS = 50
+_BLOCK_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """A frame ready for imputing. `known` holds complete predictors, one a row, that every model must use."""
+
+    features: Mapping[str, Feature]
+    values: Mapping[str, Floats]
+    gaps: Mapping[str, Ints]
+    encoded: Mapping[str, Floats]
+    known: Floats
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, features: Mapping[str, Feature], known: Floats | None = None) -> "Table":
+        """Gaps start at the median or mode. Only incomplete columns keep their `values`, the fullest first."""
+        values, gaps, encoded = {}, {}, {}
+        for name, feature in features.items():
+            column = feature.values(frame[name])
+            if len(rows := np.flatnonzero(np.isnan(column))):
+                column[rows] = feature.typical
+                values[name], gaps[name] = column, rows
+            encoded[name] = feature.encode(column)
+        gaps = dict(sorted(gaps.items(), key=lambda item: len(item[1])))
+        return cls(features, values, gaps, encoded, np.empty((0, len(frame))) if known is None else known)
+
+    def predictors(self) -> dict[str, list[str]]:
+        """For each incomplete column all the others or, in a wide table, those most correlated with it."""
+        names = [name for name, feature in self.features.items() if feature.width]
+        widths = np.array([self.features[name].width for name in names], dtype=int)
+        if widths.sum() <= MOST_PREDICTORS:
+            return {target: [name for name in names if name != target] for target in self.gaps}
+        step = max(self.known.shape[1] // EARLY_ROWS, 1)
+        x = np.vstack([self.encoded[name][:, ::step] for name in names]).astype(float)
+        x -= x.mean(axis=1, keepdims=True)
+        x /= np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12)
+        owner, chosen = np.repeat(names, widths), {}
+        for target in self.gaps:
+            strength = np.abs(x[owner == target] @ x.T).max(axis=0, initial=0)
+            order = np.argsort(-np.maximum.reduceat(strength, np.cumsum(widths) - widths), kind="stable")
+            order = order[np.array(names)[order] != target]
+            chosen[target] = [names[place] for place in order[np.cumsum(widths[order]) <= MOST_PREDICTORS]]
+        return chosen
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One imputation. For each incomplete column: the values of its gaps, its last model, and after each sweep the
+    mean of its imputed values (for a category, the share that is not the commonest level)."""
+
+    imputed: dict[str, Floats]
+    models: dict[str, Conditional]
+    trace: dict[str, list[float]]
+
+
+class _State:
+    def __init__(self, table: Table, predictors: Mapping[str, Sequence[str]], random: Generator) -> None:
+        self.table, self.predictors, self.random = table, predictors, random
+        self.encoded = {name: x.copy() if name in table.gaps else x for name, x in table.encoded.items()}
+        self.imputed = {name: table.values[name][rows] for name, rows in table.gaps.items()}
+
+    def design(self, target: str, rows: Ints) -> Floats:
+        parts = [self.table.known, *(self.encoded[name] for name in self.predictors[target])]
+        x = np.vstack([part.take(rows, axis=1) for part in parts], dtype=float).T
+        return x if x.shape[1] else np.zeros((len(rows), 1))
+
+    def put(self, name: str, values: Floats) -> None:
+        self.imputed[name] = values
+        self.encoded[name][:, self.table.gaps[name]] = self.table.features[name].encode(values)
+
+    def impute(self, name: str, model: Conditional) -> None:
+        gaps = self.table.gaps[name]
+        blocks = np.array_split(gaps, len(gaps) // _BLOCK_ROWS + 1)
+        self.put(name, np.concatenate([model.impute(self.design(name, rows), self.random) for rows in blocks]))
+
+
+def run_chain(
+    table: Table, predictors: Mapping[str, Sequence[str]], learner: str, sweeps: int, seed: Sequence[int]
+) -> Chain:
+    """Start from recorded values drawn at random. A lone incomplete column needs one sweep: nothing feeds back."""
+    state = _State(table, predictors, random := np.random.default_rng(seed))
+    recorded = {name: np.delete(np.arange(len(table.values[name])), gaps) for name, gaps in table.gaps.items()}
+    for name, gaps in table.gaps.items() if learner != "missforest" else ():
+        state.put(name, table.values[name][random.choice(recorded[name], len(gaps))])
+    models: dict[str, Conditional] = {}
+    trace: dict[str, list[float]] = {name: [] for name in table.gaps}
+    for left in reversed(range(sweeps if len(table.gaps) > 1 else 1)):
+        for name, rows in recorded.items():
+            feature, most = table.features[name], EARLY_ROWS if left else FINAL_ROWS
+            rows = rows if len(rows) <= most else np.sort(random.choice(rows, most, replace=False))
+            models[name] = LEARNERS[learner](state.design(name, rows), table.values[name][rows], feature, random)
+            state.impute(name, models[name])
+            trace[name].append(
+                float(np.mean(state.imputed[name] if feature.levels is None else state.imputed[name] > 0))
+            )
+    return Chain(state.imputed, models, trace)
+
+
+def replay(
+    table: Table, predictors: Mapping[str, Sequence[str]], models: Mapping[str, Conditional], sweeps: int, seed: int
+) -> dict[str, Floats]:
+    """Impute other rows with models already fitted. A column without one takes its median or mode."""
+    state = _State(table, predictors, np.random.default_rng(seed))
+    names = [name for name in models if name in table.gaps]
+    for name in names * (sweeps if len(names) > 1 else 1):
+        state.impute(name, models[name])
+    return state.imputed
+
+
+def features_of(frame: pd.DataFrame, categorical: Collection[str] = ()) -> dict[str, Feature]:
+    return {name: Feature.of(frame[name], is_category=name in categorical) for name in frame.columns}
+
+
+def scale_reduction(traces: Floats) -> float | None:
+    """The potential scale reduction (Gelman and Rubin 1992) over the later half of chains by sweeps. It is near 1
+    once the chains have forgotten where they started."""
+    later = traces[:, traces.shape[1] // 2 :]
+    if min(later.shape) < 2 or not (within := later.var(axis=1, ddof=1).mean()) > 0:
+        return None
+    return float(np.sqrt(1 - 1 / later.shape[1] + later.mean(axis=1).var(ddof=1) / within))

@@ -1,0 +1,144 @@
+"""Models of one column given the others. Each is fitted under Bayesian-bootstrap weights or to a resample when it
+draws, so that imputations differ by the uncertainty of the model as well as by chance."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from ...validation.arrays import Floats, Ints
+from ...validation.regression.fits import fit_logistic
+from .features import Feature
+
+Learner = Literal["regression", "cart", "forest"]
+DONORS = 5
+TREE_ROWS = 10_000
+
+
+class Conditional(Protocol):
+    def impute(self, x: Floats, random: Generator) -> Floats:
+        """A value for each row of predictors."""
+        ...
+
+
+class MeanMatching:
+    """Predictive mean matching of type 1 (van Buuren 2018, section 3.4): the value of one of the five recorded
+    patients whose fitted mean is nearest to the mean drawn for this one. So only real values are imputed."""
+
+    def __init__(self, x: Floats, values: Floats, feature: Feature, random: Generator) -> None:
+        self.centre = x.mean(axis=0)
+        x, scores = x - self.centre, feature.encode(values)[0].astype(float)
+        scores -= scores.mean()
+        gram = x.T @ x
+        inverse = np.linalg.inv(gram + np.diag(1e-5 * np.diag(gram) + 1e-2))
+        slopes = inverse @ (x.T @ scores)
+        fitted = x @ slopes
+        spread = np.sqrt(((scores - fitted) ** 2).sum() / random.chisquare(max(len(x) - x.shape[1] - 1, 3)))
+        noise = np.linalg.cholesky((inverse + inverse.T) / 2) @ random.standard_normal(len(slopes))
+        self.slopes, self.shift = slopes + spread * noise, spread * random.standard_normal() / np.sqrt(len(x))
+        # Where most means tie, a drawn slope seldom changes the match, so resampled donors carry the uncertainty.
+        tied = len(np.unique(fitted)) < len(x) / DONORS
+        donors = random.choice(len(x), len(x), replace=tied)
+        donors = donors[np.argsort(fitted[donors], kind="stable")]
+        self.means, self.values = fitted[donors], values[donors]
+
+    def impute(self, x: Floats, random: Generator) -> Floats:
+        wanted, last = (x - self.centre) @ self.slopes + self.shift, len(self.means) - 1
+        above = np.searchsorted(self.means, wanted).clip(0, last)
+        below = np.maximum(above - 1, 0)
+        nearest = self.means[np.where(wanted - self.means[below] < self.means[above] - wanted, below, above)]
+        start, end = np.searchsorted(self.means, nearest), np.searchsorted(self.means, nearest, side="right")
+        widen = np.maximum(DONORS - (end - start) + 1, 0) // 2
+        start, end = np.maximum(start - widen, 0), np.minimum(end + widen, last + 1)
+        return self.values[random.integers(start, end)]
+
+
+class LevelOdds:
+    """Multinomial logistic regression, as each level against the commonest (Begg and Gray 1984). A light ridge
+    keeps it finite where a predictor separates the levels."""
+
+    def __init__(self, x: Floats, values: Floats, feature: Feature, random: Generator) -> None:
+        weights = random.exponential(size=len(x))
+        self.levels, counts = np.unique(values, return_counts=True)
+        reference = self.levels[counts.argmax()]
+        self.coefficients = np.zeros((len(self.levels), x.shape[1] + 1))
+        for place, level in enumerate(self.levels):
+            if level != reference:
+                rows = (values == level) | (values == reference)
+                self.coefficients[place] = _log_odds(x[rows], values[rows] == level, weights[rows])
+
+    def impute(self, x: Floats, random: Generator) -> Floats:
+        log_odds = self.coefficients[:, 0] + x @ self.coefficients[:, 1:].T
+        return self.levels[(log_odds + random.gumbel(size=log_odds.shape)).argmax(axis=1)]
+
+
+def _log_odds(x: Floats, chosen: Floats, weights: Floats) -> Floats:
+    fit = fit_logistic(x, chosen, weights=weights, ridge=0.5)
+    if fit.converged:
+        return fit.coefficients
+    return np.append(np.log(weights[chosen].sum() / weights[~chosen].sum()), np.zeros(x.shape[1]))
+
+
+class LeafDonors:
+    """The value of a recorded patient in the same leaf of a tree (Burgette and Reiter 2010), or of one of several
+    trees chosen at random (Doove et al. 2014). Trees grow on a bounded sample, and every row can be a donor."""
+
+    def __init__(self, x: Floats, values: Floats, feature: Feature, random: Generator, trees: int = 1) -> None:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+        kind = DecisionTreeRegressor if feature.levels is None else DecisionTreeClassifier
+        target = feature.encode(values)[0] if feature.levels is None else values.astype(int)
+        x = x.astype(np.float32)
+        self.trees: list[tuple[Any, Ints, Floats]] = []
+        for _ in range(trees):
+            donors = random.integers(len(x), size=len(x))
+            grown = np.unique(donors[:TREE_ROWS])
+            tree = kind(min_samples_leaf=DONORS, max_features=None if trees == 1 else 0.7, random_state=_seed(random))
+            leaves = tree.fit(x[grown], target[grown]).apply(x[donors])
+            order = np.argsort(leaves, kind="stable")
+            self.trees.append((tree, leaves[order], values[donors][order]))
+
+    def impute(self, x: Floats, random: Generator) -> Floats:
+        imputed, chosen = np.empty(len(x)), random.integers(len(self.trees), size=len(x))
+        for place, (tree, leaves, values) in enumerate(self.trees):
+            if (rows := chosen == place).any():
+                leaf = tree.apply(x[rows].astype(np.float32))
+                start, end = np.searchsorted(leaves, leaf), np.searchsorted(leaves, leaf, side="right")
+                imputed[rows] = values[random.integers(start, end)]
+        return imputed
+
+
+class ForestGuess:
+    """A random forest's mean or vote, with no noise added, as in missForest (Stekhoven and Buehlmann 2012)."""
+
+    def __init__(self, x: Floats, values: Floats, feature: Feature, random: Generator) -> None:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        kind = RandomForestRegressor if feature.levels is None else RandomForestClassifier
+        rows = random.permutation(len(x))[:TREE_ROWS]
+        self.forest = kind(30, min_samples_leaf=DONORS, max_features="sqrt", random_state=_seed(random))
+        self.forest.fit(x[rows], values[rows])
+
+    def impute(self, x: Floats, random: Generator) -> Floats:
+        return np.asarray(self.forest.predict(x))
+
+
+def _seed(random: Generator) -> int:
+    return int(random.integers(2**31))
+
+
+def _regression(x: Floats, values: Floats, feature: Feature, random: Generator) -> Conditional:
+    return (MeanMatching if feature.levels is None else LevelOdds)(x, values, feature, random)
+
+
+def _forest(x: Floats, values: Floats, feature: Feature, random: Generator) -> Conditional:
+    return LeafDonors(x, values, feature, random, trees=10)
+
+
+LEARNERS: dict[str, Callable[[Floats, Floats, Feature, Generator], Conditional]] = {
+    "regression": _regression,
+    "cart": LeafDonors,
+    "forest": _forest,
+    "missforest": ForestGuess,
+}
