@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from cohortlens.pages.shell.gate import Gate
 from cohortlens.pages.shell.navigation import run_current_page, show_failure
+from cohortlens.pages.shell.sign_in import serving, streamlit_secrets
 
 
 def main() -> None:
@@ -12,4 +13,6 @@ def main() -> None:
     run_current_page()
 
 
-app = st.App(main, middleware=[Middleware(Gate)], on_script_error=show_failure)
+app = st.App(
+    main, secrets=streamlit_secrets(), lifespan=serving, middleware=[Middleware(Gate)], on_script_error=show_failure
+)

@@ -29,4 +29,4 @@ def home() -> None:
             go_to("results")
 
 
-PAGE = PagePlan("home", "Home", "", 0, home)
+PAGE = PagePlan("home", "Home", "", 0, home, "viewer")

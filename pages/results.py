@@ -31,4 +31,4 @@ def results_page() -> None:
     show_sections(draft.remembered("document", chosen, lambda: run_document(chosen)).sections, f"section:{chosen}")
 
 
-PAGE = PagePlan("results", "5. Results", "Validate a model", 50, results_page)
+PAGE = PagePlan("results", "5. Results", "Validate a model", 50, results_page, "viewer")

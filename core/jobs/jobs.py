@@ -6,12 +6,14 @@ import sys
 import threading
 import uuid
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
 import psutil
 from pydantic import BaseModel
 
+from ..access import current_person, require
 from ..store.database import folder, home
 
 
@@ -23,10 +25,11 @@ class JobState(BaseModel):
 
 
 def start_job(task: str, arguments: dict[str, Any]) -> str:
-    """Run `tasks/<task>.py` in a new process, and return the job's identifier."""
+    """Run `tasks/<task>.py` in a new process, as the current person, and return the job's identifier."""
+    order = {"task": task, "arguments": arguments, "person": asdict(require("analyst", "start a run"))}
     place = folder("jobs") / uuid.uuid4().hex
     place.mkdir()
-    (place / "job.json").write_text(json.dumps({"task": task, "arguments": arguments}), encoding="utf-8")
+    (place / "job.json").write_text(json.dumps(order), encoding="utf-8")
     command = [sys.executable, "-P", "-m", "cohortlens.core.jobs.worker", str(place)]
     process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     (place / "process.json").write_text(json.dumps([process.pid, process.create_time()]), encoding="utf-8")
@@ -42,9 +45,9 @@ def record_state(place: Path, state: JobState) -> None:
 
 def job_state(identifier: str) -> JobState:
     place = home() / "jobs" / identifier
-    if not (identifier.isalnum() and place.is_dir()):
+    if not (identifier.isalnum() and place.is_dir() and _owner(place) == current_person().name):
         return JobState(status="failed", message="This job is no longer in the store. Start it again.")
-    alive = _process(place) is not None
+    alive = is_alive(place)
     states = place / "states.jsonl"
     lines = states.read_bytes().split(b"\n")[:-1] if states.exists() else []
     state = JobState.model_validate_json(lines[-1]) if lines else JobState()
@@ -60,6 +63,14 @@ def cancel_job(identifier: str) -> None:
             for member in [*process.children(recursive=True), process]:
                 member.kill()
         record_state(place, JobState(status="cancelled", message="Cancelled."))
+
+
+def is_alive(place: Path) -> bool:
+    return (place / "process.json").exists() and _process(place) is not None
+
+
+def _owner(place: Path) -> str:
+    return json.loads((place / "job.json").read_bytes())["person"]["name"]
 
 
 def _process(place: Path) -> psutil.Process | None:

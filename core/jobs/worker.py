@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from ..access import Person, identify_with
 from ..failures import explain_failure
 from .jobs import JobState, record_state
 
@@ -14,6 +15,8 @@ def work(place: Path) -> None:
         record_state(place, JobState(done=done, message=activity))
 
     job = json.loads((place / "job.json").read_bytes())
+    person = Person(job["person"]["name"], tuple(job["person"]["roles"]), job["person"]["signed_in"])
+    identify_with(lambda: person)
     try:
         result = importlib.import_module(f".tasks.{job['task']}", __package__).perform(job["arguments"], progress)
         record_state(place, JobState(status="done", done=1.0, message="Done", result=result))

@@ -1,4 +1,8 @@
-"""Stored cohorts: one immutable Parquet file each, named by its content hash."""
+"""Stored cohorts: one immutable Parquet file each, named by its content hash.
+
+Anything else that holds a cohort's rows belongs in `cohorts/` under a name that begins with that hash, and is then
+deleted with it.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,7 +10,12 @@ from pathlib import Path
 
 from ...data.cohort import Cohort
 from ...data.errors import InputError
-from .database import folder, home, query, staged, transaction
+from ..access import require
+from . import audit
+from .database import folder, home, locked, query, scratch
+from .recovery import changing, clear_leftovers, flush, remove
+
+TABLES = {"cohorts": "digest TEXT PRIMARY KEY, name TEXT NOT NULL, row_count BIGINT NOT NULL, added TIMESTAMP NOT NULL"}
 
 
 @dataclass(frozen=True)
@@ -21,25 +30,64 @@ def _file(digest: str) -> Path:
     return home() / "cohorts" / f"{digest}.parquet"
 
 
+def _listed(digest: str) -> bool:
+    return bool(query("SELECT 1 FROM cohorts WHERE digest = ?", digest))
+
+
 def save_cohort(cohort: Cohort) -> str:
     """Keep the cohort, once however often it is given, and return the reference that a study uses for it."""
-    if not _file(cohort.digest).exists():
-        folder("cohorts")
-        with staged(_file(cohort.digest)) as path:
-            cohort.write(path)
-    with transaction() as connection:
-        row = [cohort.digest, cohort.name, cohort.rows, datetime.now()]
-        connection.execute("INSERT OR IGNORE INTO cohorts VALUES (?, ?, ?, ?)", row)
+    require("analyst", "import a cohort")
+    if not (_listed(cohort.digest) and _file(cohort.digest).exists()):
+        with scratch() as place:
+            cohort.write(written := place / "cohort.parquet")
+            flush(written)
+            with changing(_file(cohort.digest)) as connection:
+                folder("cohorts")
+                if not _file(cohort.digest).exists():
+                    written.replace(_file(cohort.digest))
+                if not _listed(cohort.digest):
+                    row = [cohort.digest, cohort.name, cohort.rows, datetime.now()]
+                    connection.execute("INSERT INTO cohorts VALUES (?, ?, ?, ?)", row)
+                    audit.record("import", f"cohort {cohort.name}", data=cohort.digest)
     return f"store:{cohort.digest}"
 
 
 def list_cohorts() -> list[StoredCohort]:
+    require("analyst", "list the cohorts")
     return [
         StoredCohort(*row) for row in query("SELECT digest, name, row_count, added FROM cohorts ORDER BY added DESC")
     ]
 
 
 def open_stored_cohort(digest: str) -> Cohort:
+    require("analyst", "open patient rows")
     if not (digest.isalnum() and _file(digest).is_file()):
         raise InputError("The study's cohort is not in this store. Give the cohort file as well as the study.")
     return Cohort.open(_file(digest))
+
+
+def delete_cohort(wanted: str) -> StoredCohort:
+    """Remove the rows of the cohort with this name or hash, and every draft and job that uses it. Reports stay."""
+    require("administrator", "delete a cohort")
+    found = [c for c in list_cohorts() if c.name == wanted or (len(wanted) >= 6 and c.digest.startswith(wanted))]
+    if len(found) != 1:
+        problem = f"{len(found)} cohorts are called" if found else "No cohort in the store is called"
+        raise InputError(f"{problem} '{wanted}'. Give a hash from 'cohortlens store cohorts'.")
+    digest = found[0].digest
+    with locked():
+        _remove_work_on(digest)
+        with changing(_file(digest)) as connection:
+            connection.execute("DELETE FROM cohorts WHERE digest = ?", [digest])
+            audit.record("deletion", f"cohort {found[0].name}", data=digest)
+        clear_leftovers()  # Again, because a file that could not be removed must be reported here.
+    return found[0]
+
+
+def _remove_work_on(digest: str) -> None:
+    from ..jobs.jobs import is_alive
+
+    jobs = [order.parent for order in home().glob("jobs/*/job.json") if digest.encode() in order.read_bytes()]
+    if any(map(is_alive, jobs)):
+        raise InputError("A run on this cohort is in progress. Wait for it or cancel it, then delete the cohort.")
+    for path in jobs + [draft for draft in home().glob("drafts/*.json") if digest.encode() in draft.read_bytes()]:
+        remove(path)

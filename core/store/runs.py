@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from ..report.report import Report
 
 _DOCUMENT = "document.json"
+TABLES = {
+    "runs": "id TEXT PRIMARY KEY, title TEXT NOT NULL, cohort TEXT NOT NULL, cohort_name TEXT NOT NULL, "
+    "study TEXT NOT NULL, results TEXT NOT NULL, finished TIMESTAMP NOT NULL"
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ def save_run(report: "Report") -> str:
     with staged(folder("runs") / identifier) as path:
         path.mkdir()
         for name, content in {**files, _DOCUMENT: report.document.model_dump_json().encode()}.items():
+            (path / name).parent.mkdir(exist_ok=True)
             (path / name).write_bytes(content)
     with transaction() as connection:
         row = [identifier, report.document.title, results.cohort_digest, results.cohort_name]

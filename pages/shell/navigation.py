@@ -7,24 +7,27 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from ...core.access import Role, current_person, require
 from ...core.failures import explain_failure
 from ...core.report.render.html_blocks import STYLE
 from ...data.discovery import discover
 from ..widgets import draft
 from ..widgets.text import literal
+from .sign_in import admit
 
 _LAYOUT = ".stMainBlockContainer {max-width: 72rem; padding-top: 3.5rem}"
 
 
 @dataclass(frozen=True)
 class PagePlan:
-    """`path` is its address, and `group` its heading in the menu."""
+    """`path` is its address, `group` its heading in the menu, and `role` who may open it."""
 
     path: str
     title: str
     group: str
     order: int
     draw: Callable[[], None]
+    role: Role = "analyst"
 
 
 @cache
@@ -33,17 +36,23 @@ def _plans() -> list[PagePlan]:
 
 
 def _page(plan: PagePlan) -> Any:
-    return st.Page(plan.draw, title=plan.title, url_path=plan.path, default=plan is _plans()[0])
+    def draw() -> None:
+        require(plan.role, "open this page")
+        plan.draw()
+
+    shown = "visible" if current_person().may(plan.role) else "hidden"
+    return st.Page(draw, title=plan.title, url_path=plan.path, default=plan is _plans()[0], visibility=shown)
 
 
 def run_current_page() -> None:
     menu: dict[str, list[Any]] = {}
     for plan in _plans():
         menu.setdefault(plan.group, []).append(_page(plan))
-    page = st.navigation(menu, expanded=True)
+    page = st.navigation(menu, position="sidebar" if current_person().may("viewer") else "hidden", expanded=True)
     st.html(f"<style>{_LAYOUT}{STYLE}</style>")
-    draft.attach()
     try:
+        admit()
+        draft.attach()
         page.run()
     except Exception as error:
         # Caught here because Streamlit would log the error's text, which may quote a patient.

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from ...core.store.database import refuse_newer_store
 from ...core.store.drafts import load_draft, save_draft
 
 Value = TypeVar("Value")
@@ -16,6 +17,7 @@ Value = TypeVar("Value")
 
 def attach() -> None:
     if "draft" not in st.session_state:
+        refuse_newer_store()
         found = load_draft(wanted := st.query_params.get("draft", ""))
         st.session_state.update(draft=found, draft_id=wanted if found else secrets.token_hex(16), draft_epoch=0)
     if st.query_params.get("draft") != st.session_state["draft_id"]:
