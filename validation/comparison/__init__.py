@@ -1,0 +1,1 @@
+"""Comparisons between groups, tiers, sites, folds and models."""
