@@ -1,6 +1,6 @@
 """Chained equations (van Buuren and Groothuis-Oudshoorn 2011): each incomplete column in turn, given the others."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from ...validation.arrays import Floats, Ints
 from .features import Feature
-from .learners import LEARNERS, Conditional
+from .learners import LEARNERS, Conditional, Learner
 
 SWEEPS = 10
 # Early sweeps only have to get near the answer. These bounds keep the time linear in the rows.
@@ -63,11 +63,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Chain:
-    """One imputation. For each incomplete column: the values of its gaps, its last model, and after each sweep the
+    """One imputation. For each incomplete column: the values of its gaps, and after each sweep the
     mean of its imputed values (for a category, the share that is not the commonest level)."""
 
     imputed: dict[str, Floats]
-    models: dict[str, Conditional]
     trace: dict[str, list[float]]
 
 
@@ -93,40 +92,24 @@ class _State:
 
 
 def run_chain(
-    table: Table, predictors: Mapping[str, Sequence[str]], learner: str, sweeps: int, seed: Sequence[int]
+    table: Table, predictors: Mapping[str, Sequence[str]], learner: Learner, sweeps: int, seed: Sequence[int]
 ) -> Chain:
     """Start from recorded values drawn at random. A lone incomplete column needs one sweep: nothing feeds back."""
     state = _State(table, predictors, random := np.random.default_rng(seed))
     recorded = {name: np.delete(np.arange(len(table.values[name])), gaps) for name, gaps in table.gaps.items()}
-    for name, gaps in table.gaps.items() if learner != "missforest" else ():
+    for name, gaps in table.gaps.items():
         state.put(name, table.values[name][random.choice(recorded[name], len(gaps))])
-    models: dict[str, Conditional] = {}
     trace: dict[str, list[float]] = {name: [] for name in table.gaps}
     for left in reversed(range(sweeps if len(table.gaps) > 1 else 1)):
         for name, rows in recorded.items():
             feature, most = table.features[name], EARLY_ROWS if left else FINAL_ROWS
             rows = rows if len(rows) <= most else np.sort(random.choice(rows, most, replace=False))
-            models[name] = LEARNERS[learner](state.design(name, rows), table.values[name][rows], feature, random)
-            state.impute(name, models[name])
+            model = LEARNERS[learner](state.design(name, rows), table.values[name][rows], feature, random)
+            state.impute(name, model)
             trace[name].append(
                 float(np.mean(state.imputed[name] if feature.levels is None else state.imputed[name] > 0))
             )
-    return Chain(state.imputed, models, trace)
-
-
-def replay(
-    table: Table, predictors: Mapping[str, Sequence[str]], models: Mapping[str, Conditional], sweeps: int, seed: int
-) -> dict[str, Floats]:
-    """Impute other rows with models already fitted. A column without one takes its median or mode."""
-    state = _State(table, predictors, np.random.default_rng(seed))
-    names = [name for name in models if name in table.gaps]
-    for name in names * (sweeps if len(names) > 1 else 1):
-        state.impute(name, models[name])
-    return state.imputed
-
-
-def features_of(frame: pd.DataFrame, categorical: Collection[str] = ()) -> dict[str, Feature]:
-    return {name: Feature.of(frame[name], is_category=name in categorical) for name in frame.columns}
+    return Chain(state.imputed, trace)
 
 
 def scale_reduction(traces: Floats) -> float | None:

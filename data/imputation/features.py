@@ -34,15 +34,9 @@ class Feature:
         from scipy.special import ndtri
 
         name, recorded = str(column.name), column.dropna()
-        if recorded.empty:
-            raise InputError(f"'{name}' has no recorded value to impute from. Fill it in, or leave it out.")
-        if column.dtype.kind not in "fiu":
-            codes, levels = pd.factorize(recorded)
-            by_frequency = np.argsort(-np.bincount(codes), kind="stable")
-            return cls(name, pd.Index(np.asarray(levels)[by_frequency]), 0.0, np.empty(0), np.empty(0))
+        if is_category or has_levels(column):
+            return cls(name, commonest_first(column), 0.0, np.empty(0), np.empty(0))
         values, counts = np.unique(recorded.to_numpy(dtype=float), return_counts=True)
-        if is_category or len(values) <= 2:
-            return cls(name, pd.Index(values[np.argsort(-counts, kind="stable")]), 0.0, np.empty(0), np.empty(0))
         ranks = (np.cumsum(counts) - counts / 2) / len(recorded)
         kept = np.unique(np.linspace(0, len(values) - 1, _KNOTS).round().astype(int))
         return cls(name, None, float(recorded.median()), values[kept], ndtri(ranks[kept]))
@@ -52,11 +46,8 @@ class Feature:
         return 1 if self.levels is None else min(len(self.levels) - 1, MOST_INDICATORS)
 
     def values(self, column: pd.Series) -> Floats:
-        """The column as numbers or level places, NaN where it is missing. An unseen level counts as the mode."""
-        if self.levels is None:
-            return np.array(column, dtype=float)
-        codes, found = pd.factorize(column)
-        return np.append(np.maximum(self.levels.get_indexer(pd.Index(np.asarray(found))), 0), np.nan)[codes]
+        """The column as numbers or level places, NaN where it is missing."""
+        return np.array(column, dtype=float) if self.levels is None else level_places(column, self.levels)
 
     def encode(self, values: Floats) -> Floats:
         """One row for each of its `width` predictors. The commonest level is the reference."""
@@ -66,18 +57,39 @@ class Feature:
 
     def fill(self, column: pd.Series, values: Floats) -> pd.Series:
         """The column with its missing cells, in order, taking these values."""
-        gaps = column.isna().to_numpy()
-        labels = values if self.levels is None else self.levels.to_numpy()[values.astype(int)]
-        if column.dtype != "category":
-            filled = column.to_numpy(copy=True)
-            filled[gaps] = labels
-            return pd.Series(filled, index=column.index, name=column.name)
-        assert self.levels is not None
-        categories = column.cat.categories.union(self.levels, sort=False)
-        codes = column.cat.codes.to_numpy(dtype=np.int64)
-        codes[gaps] = categories.get_indexer(self.levels)[values.astype(int)]
-        filled = pd.Categorical.from_codes(cast(Sequence[int], codes), categories)
+        return with_gaps_filled(column, values, self.levels)
+
+
+def with_gaps_filled(column: pd.Series, values: Floats, levels: pd.Index | None) -> pd.Series:
+    """The column with its missing cells, in order, taking these numbers, or these places among the levels."""
+    gaps = column.isna().to_numpy()
+    if levels is None or column.dtype != "category":
+        filled = column.to_numpy(copy=True)
+        filled[gaps] = values if levels is None else levels.to_numpy()[values.astype(int)]
         return pd.Series(filled, index=column.index, name=column.name)
+    categories = column.cat.categories.append(levels[~levels.isin(column.cat.categories)].astype(object))
+    codes = column.cat.codes.to_numpy(dtype=np.int64)
+    codes[gaps] = categories.get_indexer(levels)[values.astype(int)]
+    return pd.Series(pd.Categorical.from_codes(cast(Sequence[int], codes), categories), column.index, name=column.name)
+
+
+def commonest_first(column: pd.Series) -> pd.Index:
+    """The recorded values, by falling frequency."""
+    codes, levels = pd.factorize(column)
+    if not len(levels):
+        raise InputError(f"'{column.name}' has no recorded value to impute from. Fill it in, or leave it out.")
+    return pd.Index(np.asarray(levels)[np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")])
+
+
+def level_places(column: pd.Series, levels: pd.Index) -> Floats:
+    """Each row's place among the levels, NaN where it is missing. An unseen level counts as the first."""
+    codes, found = pd.factorize(column)
+    return np.append(np.maximum(levels.get_indexer(pd.Index(np.asarray(found))), 0), np.nan)[codes]
+
+
+def has_levels(column: pd.Series) -> bool:
+    """Text, or a number with at most two values."""
+    return column.dtype.kind not in "fiu" or (column.iloc[:1000].nunique() <= 2 and column.nunique() <= 2)
 
 
 def outcome_predictors(outcome: Outcome) -> Floats:

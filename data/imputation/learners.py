@@ -1,5 +1,5 @@
-"""Models of one column given the others. Each is fitted under Bayesian-bootstrap weights or to a resample when it
-draws, so that imputations differ by the uncertainty of the model as well as by chance."""
+"""Models of one column given the others. Each draws its parameters, or is fitted to a resample, so that imputations
+differ by the uncertainty of the model as well as by chance."""
 
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
@@ -109,21 +109,6 @@ class LeafDonors:
         return imputed
 
 
-class ForestGuess:
-    """A random forest's mean or vote, with no noise added, as in missForest (Stekhoven and Buehlmann 2012)."""
-
-    def __init__(self, x: Floats, values: Floats, feature: Feature, random: Generator) -> None:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
-        kind = RandomForestRegressor if feature.levels is None else RandomForestClassifier
-        rows = random.permutation(len(x))[:TREE_ROWS]
-        self.forest = kind(30, min_samples_leaf=DONORS, max_features="sqrt", random_state=_seed(random))
-        self.forest.fit(x[rows], values[rows])
-
-    def impute(self, x: Floats, random: Generator) -> Floats:
-        return np.asarray(self.forest.predict(x))
-
-
 def _seed(random: Generator) -> int:
     return int(random.integers(2**31))
 
@@ -136,9 +121,8 @@ def _forest(x: Floats, values: Floats, feature: Feature, random: Generator) -> C
     return LeafDonors(x, values, feature, random, trees=10)
 
 
-LEARNERS: dict[str, Callable[[Floats, Floats, Feature, Generator], Conditional]] = {
+LEARNERS: dict[Learner, Callable[[Floats, Floats, Feature, Generator], Conditional]] = {
     "regression": _regression,
     "cart": LeafDonors,
     "forest": _forest,
-    "missforest": ForestGuess,
 }

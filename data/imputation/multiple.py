@@ -1,6 +1,6 @@
 """Multiple imputation: several independent chains on one table."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...validation.arrays import Floats
 from ...validation.tasks import map_tasks
-from .chains import SWEEPS, Table, features_of, run_chain
+from .chains import SWEEPS, Table, run_chain
 from .features import Feature
 from .learners import Learner
 
@@ -39,17 +39,10 @@ def impute_many(
     categorical: Collection[str] = (),
 ) -> Imputations:
     """`known` holds complete predictors, one a row, such as `outcome_predictors`. They are never imputed."""
-    table = Table.of(frame, features_of(frame, categorical), known)
-    task = partial(_draw, table, table.predictors(), learner, sweeps)
+    features = {name: Feature.of(frame[name], is_category=name in categorical) for name in frame.columns}
+    table = Table.of(frame, features, known)
+    task = partial(run_chain, table, table.predictors(), learner, sweeps)
     chains = map_tasks(task, [(seed, number) for number in range(count)])
-    imputed, traces = (
-        {name: np.array([chain[part][name] for chain in chains]) for name in table.gaps} for part in (0, 1)
-    )
-    return Imputations(table.features, imputed, traces)
-
-
-def _draw(
-    table: Table, predictors: Mapping[str, Sequence[str]], learner: Learner, sweeps: int, seed: Sequence[int]
-) -> tuple[dict[str, Floats], dict[str, list[float]]]:
-    chain = run_chain(table, predictors, learner, sweeps, seed)
-    return chain.imputed, chain.trace
+    imputed = {name: np.array([chain.imputed[name] for chain in chains]) for name in table.gaps}
+    traces = {name: np.array([chain.trace[name] for chain in chains]) for name in table.gaps}
+    return Imputations(features, imputed, traces)
