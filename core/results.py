@@ -44,6 +44,8 @@ class ModelFacts:
     citation: str | None
     method: str
     digest: str
+    inputs: list[str]
+    intended_use: str | None
     risk_at: list[float | None]
     """The horizons at which it gives a risk rather than only a ranking."""
 

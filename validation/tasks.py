@@ -2,19 +2,39 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _WORKER_NAME = "cohortlens-task"
+
+
+def _on_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    with ThreadPoolExecutor(os.cpu_count(), thread_name_prefix=_WORKER_NAME) as pool:
+        return list(pool.map(task, items))
+
+
+_mapper: ContextVar[Mapper] = ContextVar("mapper", default=_on_threads)
 
 
 def map_tasks(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Apply a picklable task to each item on all cores, in order. Tasks started by a task run in its thread."""
     if len(items) < 2 or threading.current_thread().name.startswith(_WORKER_NAME):
         return [task(item) for item in items]
-    with ThreadPoolExecutor(os.cpu_count(), thread_name_prefix=_WORKER_NAME) as pool:
-        return list(pool.map(task, items))
+    return _mapper.get()(task, items)
+
+
+@contextmanager
+def tasks_run_by(mapper: Mapper) -> Iterator[None]:
+    """Within the block, send tasks elsewhere, such as to a cluster."""
+    token = _mapper.set(mapper)
+    try:
+        yield
+    finally:
+        _mapper.reset(token)

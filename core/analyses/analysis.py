@@ -33,7 +33,11 @@ def _empty_results(run: Run) -> Results:
     models = []
     for place, candidate in enumerate(run.candidates):
         model, risk_at = candidate.model, [h for h in run.horizons if run.predictions(h)[place].is_risk]
-        models.append(ModelFacts(candidate.name, model.title, model.citation, model.method, model.digest, risk_at))
+        models.append(
+            ModelFacts(
+                candidate.name, model.title, model.citation, model.method, model.digest, [*model.inputs], None, risk_at
+            )
+        )
     labels = {name: v.label for candidate in run.candidates for name, v in candidate.model.inputs.items() if v.label}
     cohort = run.preparation.cohort
     return Results(

@@ -8,6 +8,9 @@ from ...data.discovery import discover
 from ..results import Results
 from .document import Block, Document, Section
 from .questions import summary_sentences
+from .standards.abstract import abstract_section
+from .standards.checklist import checklist_section
+from .standards.probast import probast_section
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,11 @@ def build_sections(results: Results) -> list[Section]:
 
 def build_document(results: Results) -> Document:
     model = results.models[0]
+    sections = [*build_sections(results), abstract_section(results)]
+    sections += [checklist_section(sections, results.study.answers), probast_section(results)]
     return Document(
         title=results.study.title or f"Validation of {model.title or model.name} on {results.cohort_name}",
         date=date.today().isoformat(),
         summary=summary_sentences(results),
-        sections=build_sections(results),
+        sections=sections,
     )

@@ -1,8 +1,11 @@
 """The report as data: text, tables and chart specifications. Every string is plain text, never markup."""
 
+import base64
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+FOOTER = "CohortLens supports review and research; it is not a medical device"
 
 
 class _Part(BaseModel):
@@ -55,6 +58,10 @@ class Figure(_Part):
     caption: str = ""
     compact: bool = False
 
+    def width_share(self) -> float:
+        """How much of the page's width it takes."""
+        return 1.0 if len(self.charts) > 1 or self.charts[0].y.names else 0.66
+
 
 class Paragraph(_Part):
     """An `answer` leads its section; a `method` is small print, folded away on screen."""
@@ -71,7 +78,8 @@ class Bullets(_Part):
 
 class Table(_Part):
     """`widths` are relative. `prose` lists the columns that hold words, besides the first; the rest are centred.
-    A row with a single cell is a subheading. A line break in a cell sets what follows in smaller type."""
+    A row with a single cell is a subheading. A line break in a cell sets what follows in smaller type.
+    `links` gives, for each row, the sections that its last cell points to."""
 
     type: Literal["table"] = "table"
     caption: str = ""
@@ -80,6 +88,7 @@ class Table(_Part):
     widths: list[float] = []
     prose: list[int] = []
     note: str = ""
+    links: list[list[str]] = []
 
 
 class Facts(_Part):
@@ -108,6 +117,17 @@ class Section(_Part):
     title: str
     blocks: list[Block]
     tripod: list[str] = []
+    appendix: bool = False
+
+
+class Letterhead(_Part):
+    """The hospital's name, and its logo as a PNG in base 64."""
+
+    name: str = ""
+    logo: str = ""
+
+    def logo_png(self) -> bytes:
+        return base64.b64decode(self.logo)
 
 
 class Document(_Part):
@@ -118,3 +138,10 @@ class Document(_Part):
     date: str
     summary: str
     sections: list[Section]
+    letterhead: Letterhead = Letterhead()
+
+    def masthead(self) -> str:
+        return " · ".join(filter(None, [self.letterhead.name, self.kind]))
+
+    def figures(self) -> list[tuple[Section, Figure]]:
+        return [(section, block) for section in self.sections for block in section.blocks if isinstance(block, Figure)]

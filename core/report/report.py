@@ -1,5 +1,6 @@
 """A finished validation. Nothing is rendered or written until it is asked for."""
 
+import hashlib
 import os
 import tempfile
 from dataclasses import asdict
@@ -13,6 +14,8 @@ from ...data.specifications import to_yaml
 from ..results import Results
 from .building import build_document
 from .document import Document
+
+_LISTING = ".written"
 
 
 class Report:
@@ -38,10 +41,16 @@ class Report:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """The content of every file that `save` writes, by name."""
+        from .model_facts import model_facts
+        from .render.files import render_files
         from .render.pdf import render_pdf
+        from .render.spreadsheet import render_csv
 
+        rows = self.results.value_rows()
         return {
-            "report.pdf": render_pdf(self.document),
+            **render_files(self.document),
+            "model-facts.pdf": render_pdf(model_facts(self.results, self.document)),
+            "tables/values.csv": render_csv([rows[0].keys(), *(row.values() for row in rows)]),
             "results.json": self.results.to_json().encode(),
             "study.yaml": to_yaml(self.results.study).encode(),
         }
@@ -52,11 +61,22 @@ class Report:
 
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Write them all aside and then move them in, so that a full disk leaves no part of a report."""
+    """Write them all aside and then move them in, so that a full disk leaves no part of a report.
+
+    Tables and figures that an earlier report left there are removed, lest they be taken for this one's. They are
+    known by their hashes, so a file that the user has changed or added stays.
+    """
     folder.mkdir(parents=True, exist_ok=True)
+    listing = folder / _LISTING
+    earlier = set(listing.read_text(encoding="ascii", errors="replace").split()) if listing.is_file() else set()
+    parts = [hashlib.sha256(content).hexdigest() for name, content in files.items() if "/" in name]
+    files = files | {_LISTING: "\n".join(parts).encode()} if parts else files
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         for place, content in enumerate(files.values()):
             Path(scratch, str(place)).write_bytes(content)
+        for path in (*folder.glob("tables/*.csv"), *folder.glob("figures/*.[sp][vn]g")) if earlier else ():
+            if hashlib.sha256(path.read_bytes()).hexdigest() in earlier:
+                path.unlink()
         for place, name in enumerate(files):
             (folder / name).parent.mkdir(exist_ok=True)
             Path(scratch, str(place)).replace(folder / name)

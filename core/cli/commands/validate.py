@@ -20,7 +20,10 @@ def merged_settings(settings: Settings, cohort: str | None, study: Path | None) 
     """The study file's settings, if there is one, under those typed."""
     from ...study.study import read_study
 
-    merged = (read_study(study) if study else {}) | settings | ({"cohort": cohort} if cohort else {})
+    saved = read_study(study) if study else {}
+    merged = saved | settings | ({"cohort": cohort} if cohort else {})
+    if isinstance(saved.get("answers"), dict):
+        merged["answers"] = saved["answers"] | settings.get("answers", {})
     if "cohort" not in merged:
         raise InputError("No cohort was given. Name its file, or a saved study with --study.")
     if "event" not in merged:

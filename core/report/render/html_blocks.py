@@ -1,6 +1,7 @@
 """Text, tables and flow diagrams as HTML in which every user's word is escaped."""
 
 from html import escape
+from itertools import zip_longest
 
 from ..document import Bullets, Facts, FlowDiagram, Paragraph, Table
 from .style import GREY, PALETTE, RULE
@@ -30,7 +31,8 @@ STYLE = f"""
 """
 
 
-def block_html(block: Paragraph | Bullets | Table | Facts | FlowDiagram) -> str:
+def block_html(block: Paragraph | Bullets | Table | Facts | FlowDiagram, *, linked: bool = False) -> str:
+    """`linked` is for a page that holds every section, so that a table can point to them."""
     match block:
         case Paragraph():
             return f'<p class="cl-{block.style}">{escape(block.text)}</p>'
@@ -42,26 +44,28 @@ def block_html(block: Paragraph | Bullets | Table | Facts | FlowDiagram) -> str:
             )
             return f'<dl class="cl-facts{" cl-large" if block.large else ""}">{items}</dl>'
         case Table():
-            return _table(block)
+            return _table(block, block.links if linked else [])
         case FlowDiagram():
             return _flow(block)
 
 
-def _table(table: Table) -> str:
-    def row(cells: list[str], tag: str) -> str:
+def _table(table: Table, links: list[list[str]]) -> str:
+    def row(cells: list[str], tag: str, targets: list[str]) -> str:
         if len(cells) == 1 < len(table.columns):
             return f'<tr><td class="cl-band" colspan="{len(table.columns)}">{escape(cells[0])}</td></tr>'
         drawn = []
         for place, cell in enumerate(cells):
             first, _, rest = escape(cell).partition("\n")
+            if targets and place == len(cells) - 1:
+                first = f'<a href="#{escape(targets[0])}">{first}</a>'
             words = ' class="cl-words"' if place == 0 or place in table.prose else ""
             drawn.append(f"<{tag}{words}>{first}{f'<br><small>{rest}</small>' if rest else ''}</{tag}>")
         return f"<tr>{''.join(drawn)}</tr>"
 
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption else ""
-    body = "".join(row(cells, "td") for cells in table.rows)
+    body = "".join(row(cells, "td", targets) for cells, targets in zip_longest(table.rows, links, fillvalue=[]))
     note = f'<p class="cl-method">{escape(table.note)}</p>' if table.note else ""
-    head = row(table.columns, "th")
+    head = row(table.columns, "th", [])
     inside = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
     return f'<div class="cl-scroll"><table class="cl-table">{inside}</table></div>{note}'
 

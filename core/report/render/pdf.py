@@ -1,30 +1,41 @@
-"""Typesets a document with Typst. Text reaches the fixed template as JSON, so it is never read as markup."""
+"""Typesets a document as an archival PDF (PDF/A-2b)."""
 
-import json
-import shutil
-import tempfile
+import logging
+from datetime import UTC, datetime
 from pathlib import Path
 
-import matplotlib
 import typst
 
-from ..document import Document, Figure
-from .print_charts import draw_figure
+from ..document import FOOTER, Document
+from .artwork import Artwork, alternative_text
+from .style import printable, printable_content
+from .typesetter import typeset
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
+MISSING_FONT = (
+    "Some characters print as empty boxes because this computer has no font for them. For Chinese or Japanese, install "
+    "Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu; on Windows, the language's supplemental fonts) and run again."
+)
 
 
-def render_pdf(document: Document) -> bytes:
-    content = document.model_dump(exclude={"sections": {"__all__": {"blocks": {"__all__": {"charts"}}}}})
-    for section, dumped in zip(document.sections, content["sections"], strict=True):
-        for block, fields in zip(section.blocks, dumped["blocks"], strict=True):
-            if isinstance(block, Figure):
-                fields |= {"svg": draw_figure(block).decode(), "alt": "; ".join(chart.title for chart in block.charts)}
-    with tempfile.TemporaryDirectory() as empty:
-        # Only these of matplotlib's fonts: its last-resort font would draw placeholders for text that it lacks.
-        for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
-            shutil.copy(Path(matplotlib.get_data_path(), "fonts", "ttf", name), empty)
-        template = shutil.copy(_TEMPLATE, empty)
-        pdf = typst.compile(template, root=empty, font_paths=[empty], sys_inputs={"report": json.dumps(content)})
-    assert isinstance(pdf, bytes)
-    return pdf
+def render_pdf(document: Document, artwork: Artwork | None = None) -> bytes:
+    content = printable_content(
+        document.model_dump(exclude={"sections": {"__all__": {"blocks": {"__all__": {"charts"}}}}})
+    )
+    drawn = [block for section in content["sections"] for block in section["blocks"] if block["type"] == "figure"]
+    for block, (_, figure), svg in zip(drawn, document.figures(), (artwork or Artwork.of(document)).svgs, strict=True):
+        block |= {"svg": svg, "alt": alternative_text(figure)}
+    content |= {
+        "logo": list(document.letterhead.logo_png()),
+        "masthead": printable(document.masthead()),
+        "footer": FOOTER,
+    }
+    written = datetime.fromisoformat(document.date).replace(tzinfo=UTC)
+    try:
+        return typeset(_TEMPLATE, content, pdf_standards="a-2b", timestamp=written)
+    except typst.TypstError as error:
+        # The archival standard refuses a character that no font has, which is how we learn of it.
+        if "could not be displayed" not in str(error):
+            raise
+    logging.getLogger("cohortlens").warning(MISSING_FONT)
+    return typeset(_TEMPLATE, content | {"notice": MISSING_FONT}, timestamp=written)

@@ -3,7 +3,7 @@
 import io
 import threading
 import warnings
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -40,14 +40,15 @@ _SETTINGS: dict[Any, Any] = {
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def draw_figure(figure: Figure, file_format: Literal["svg", "png"] = "svg") -> bytes:
+def draw_figure(figure: Figure) -> str:
+    """As SVG."""
     charts = figure.charts
     rows = max(len(chart.y.names) for chart in charts)
     tall = any(len(name) > 34 for chart in charts for name in chart.y.names)
     height = (
         0.85 + (0.25 if tall else 0.19) * rows + 0.6 * bool(charts[0].heat) if rows else 2.25 if figure.compact else 2.8
     )
-    width = PAGE_WIDTH_INCHES * (1 if len(charts) > 1 or rows else 0.66)
+    width = PAGE_WIDTH_INCHES * figure.width_share()
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # Text stays text in the SVG, and the typesetter finds a font for what DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -55,8 +56,8 @@ def draw_figure(figure: Figure, file_format: Literal["svg", "png"] = "svg") -> b
         panels = canvas.subplots(1, len(charts), squeeze=False, sharey=shares_rows(charts))[0]
         for chart, axes in zip(charts, panels, strict=True):
             _draw_chart(chart, axes, 80 // len(charts))
-        output = io.BytesIO()
-        canvas.savefig(output, format=file_format, dpi=220, metadata={"Date": None} if file_format == "svg" else None)
+        output = io.StringIO()
+        canvas.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
     return output.getvalue()
 
 

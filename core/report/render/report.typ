@@ -1,5 +1,5 @@
 // The printed report. Every string comes from the JSON document, as text.
-#let report = json(bytes(sys.inputs.report))
+#let report = json(bytes(sys.inputs.content))
 #let (ink, grey, rule, blue, wash) = (rgb("1c2733"), rgb("566270"), rgb("dde3e9"), rgb("0072b2"), rgb("eef5fa"))
 #let sans(size, body, ..style) = text(font: "DejaVu Sans", size: size, ..style, body)
 
@@ -8,7 +8,7 @@
 #set par(leading: 0.55em, spacing: 0.9em)
 #set page(paper: "a4", margin: (x: 18mm, top: 16mm, bottom: 19mm), footer: context sans(6.5pt, fill: grey, grid(
   columns: (1fr, auto), column-gutter: 2em,
-  [CohortLens · #report.date · Supports review and research; not a medical device],
+  [#report.date · #report.footer],
   [Page #counter(page).display("1 of 1", both: true)],
 )))
 #set heading(numbering: "1")
@@ -31,6 +31,8 @@
   if rest != () { linebreak(); text(size: 0.86em, fill: grey, rest.join(" ")) }
 }
 
+#let page-link(id) = context link(label(id), text(fill: blue, str(counter(page).at(label(id)).first())))
+
 #let draw-table(it) = {
   let count = it.columns.len()
   let widths = if it.widths == () { (1.4,) + (1,) * (count - 1) } else { it.widths }
@@ -40,9 +42,14 @@
     align: (x, _) => horizon + if x == 0 or x in it.prose { left } else { center },
     stroke: (_, y) => (top: if y == 0 { 0.8pt + ink } else if y == 1 { 0.5pt + ink } else { 0.3pt + rule }),
     table.header(..it.columns.map(name => strong(two-lines(name)))),
-    ..it.rows.map(row => if row.len() == 1 and count > 1 {
+    ..it.rows.enumerate().map(((place, row)) => if row.len() == 1 and count > 1 {
       table.header(level: 2, repeat: false, table.cell(colspan: count, fill: wash, strong(row.first())))
-    } else { row.map(cell => table.cell(breakable: false, two-lines(cell))) }).flatten(),
+    } else {
+      let cells = row.map(two-lines)
+      let targets = it.links.at(place, default: ())
+      if targets != () { cells.at(-1) += [ (p.~#targets.map(page-link).join(", "))] }
+      cells.zip(row).map(((cell, text)) => table.cell(breakable: text.len() > 600, cell))
+    }).flatten(),
     table.hline(stroke: 0.8pt + ink),
   ))
   block(breakable: it.rows.len() > 9, above: 1.1em, below: 1.2em, {
@@ -71,7 +78,7 @@
 }))
 
 #let draw-facts(it) = block(breakable: false, grid(
-  columns: (1fr,) * calc.min(it.items.len(), 4), gutter: 8pt,
+  columns: (1fr,) * calc.min(it.items.len(), 5), gutter: 8pt,
   ..it.items.map(((label, value)) => if it.large {
     [#sans(15pt, weight: "bold", fill: blue, value) \ #sans(7pt, label)]
   } else { [#sans(6.5pt, fill: grey, label) \ #sans(8pt, value)] }),
@@ -90,9 +97,12 @@
 
 // Page one must stay one page, so it shrinks a little when names or answers run long.
 #let (front, ..sections) = report.sections
+#metadata(none) #label(front.id)
 #layout(space => {
   let content = {
-    sans(7pt, fill: grey, tracking: 0.5pt, upper(report.kind))
+    grid(columns: (1fr, auto), align: bottom, sans(7pt, fill: grey, tracking: 0.5pt, upper(report.masthead)),
+      if report.logo != () { image(bytes(report.logo), height: 10mm, width: 50mm, fit: "contain", alt: "Logo") })
+    if "notice" in report { block(sans(8pt, weight: "bold", report.notice)) }
     block(above: 0.7em, below: 1em, sans(15pt, weight: "bold", report.title))
     for it in front.blocks { draw(it) }
   }
@@ -108,7 +118,9 @@
   block(sans(11.5pt, weight: "bold", fill: blue)[Contents])
   sans(8pt, outline(title: none, depth: 1))
 }
-#for section in sections {
+#for (place, section) in sections.enumerate() {
+  if section.appendix and not (place > 0 and sections.at(place - 1).appendix) { counter(heading).update(0) }
+  set heading(numbering: if section.appendix { "A" } else { "1" })
   [#heading(section.title) #label(section.id)]
   if section.tripod != () { block(above: 0pt, sticky: true, sans(6.5pt, fill: grey)[TRIPOD+AI #section.tripod.join(", ")]) }
   for it in section.blocks { draw(it) }

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from typing import Any
 
 from ..document import Chart, Series
 
@@ -35,6 +36,15 @@ def pens(chart: Chart) -> list[tuple[Series, Pen]]:
 def printable(text: str) -> str:
     """Without the control characters that SVG and Word refuse."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+
+
+def printable_content(content: Any) -> Any:
+    """The same for every string in nested lists and dictionaries."""
+    if isinstance(content, dict):
+        return {key: printable_content(value) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return [printable_content(value) for value in content]
+    return printable(content) if isinstance(content, str) else content
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> list[str]:

@@ -91,8 +91,9 @@ def _methods(results: Results) -> Iterator[Block]:
         ["Data", results.cohort_digest],
         *([f"Model {m.name}", m.digest] for m in results.models),
         ["Settings", study.digest()],
+        *map(list, results.stamps.items()),
     ]
     yield Table(columns=["Input", "SHA-256"], rows=hashes, widths=[1, 3.2], prose=[1])
 
 
-SECTION = SectionPlan("methods", 200, "Methods", ("8a", "11", "12e", "12g", "14"), _methods)
+SECTION = SectionPlan("methods", 200, "Methods", ("8a", "11", "12e", "12g", "14", "18f"), _methods)

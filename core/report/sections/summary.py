@@ -32,7 +32,7 @@ def _summary(results: Results) -> Iterator[Block]:
         verdicts = [f"{tally[verdict]} {verdict}" for verdict in ("met", "not met", "inconclusive") if tally[verdict]]
         rows.append(["Are our criteria met?", f"{listed(verdicts)}.", "See Acceptance criteria"])
     yield Table(columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.6, 1.4], prose=[1, 2])
-    yield from _per_thousand(results)
+    yield from per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
     if charts := charts if horizon in model.risk_at else ranking_charts(results, horizon):
         yield Figure(charts=charts)
@@ -40,12 +40,18 @@ def _summary(results: Results) -> Iterator[Block]:
         text="What this study does not show: that acting on the model improves care, that it works in other places or "
         "later years, or that it serves groups that were not examined. The software states evidence; people decide."
     )
-    hashes = {"Data": results.cohort_digest, "Model": model.digest, "Settings": results.study.digest()}
-    stamps = {f"{name} hash": digest for name, digest in hashes.items()} | results.stamps
-    yield Facts(items=[(name, digest[:16]) for name, digest in stamps.items()])
+    yield Facts(items=hashes(results))
 
 
-def _per_thousand(results: Results) -> Iterator[Block]:
+def hashes(results: Results) -> list[tuple[str, str]]:
+    """Short forms; Methods gives them whole."""
+    own = {"Data": results.cohort_digest, "Model": results.models[0].digest, "Settings": results.study.digest()}
+    return [(f"{name} hash", digest[:16]) for name, digest in own.items()] + [
+        (name, digest[:16]) for name, digest in results.stamps.items()
+    ]
+
+
+def per_thousand(results: Results) -> Iterator[Block]:
     rates = [
         lead(results, "observed_risk"),
         *(lead(results, m, at_threshold=True) for m in ("sensitivity", "specificity")),
@@ -73,4 +79,4 @@ def _per_thousand(results: Results) -> Iterator[Block]:
     yield Facts(items=[(label, f"{count:,.{places}f}") for label, count in cells.items()], large=True)
 
 
-SECTION = SectionPlan("summary", 0, "Summary", ("1", "2"), _summary)
+SECTION = SectionPlan("summary", 0, "Summary", ("1", "26"), _summary)

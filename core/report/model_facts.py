@@ -1,0 +1,45 @@
+"""A one-page card for the clinicians who will see the model's output (after Sendak et al. 2020)."""
+
+from ..results import Results
+from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
+from .questions import answers, lead
+from .sections.summary import hashes, per_thousand
+from .wording import event_name, listed, percent, shown, within
+
+
+def model_facts(results: Results, report: Document) -> Document:
+    model, horizon = results.models[0], results.horizons[0]
+    output = "estimates the risk of" if horizon in model.risk_at else "ranks patients, without giving a risk, for"
+    use = model.intended_use or results.study.answers.get("3b") or "Not stated. Ask the model's owner before using it."
+    rates = [
+        (label, shown(metric, estimate).partition(" (")[0])
+        for metric, label in (("ppv", "of the flagged have the event"), ("sensitivity", "of events are flagged"))
+        if (estimate := lead(results, metric, at_threshold=True)) and estimate.value is not None
+    ]
+    warnings = [
+        *results.caveats,
+        "A patient who is not flagged can still have the event. The model does not replace your judgement.",
+        f"It was tested on {results.cohort_name}, and may not hold for other patients, places or years.",
+        "Nothing here shows that acting on it improves care.",
+    ]
+    blocks: list[Block] = [
+        Paragraph(text=f"This model {output} {event_name(results)}{within(results, horizon)}.", style="answer"),
+        Paragraph(text="Intended use", style="heading"),
+        Paragraph(text=use),
+        Paragraph(text="What it is based on", style="heading"),
+        Paragraph(text=f"{listed([results.label(name) for name in model.inputs], 20)}. {model.citation or ''}"),
+        Paragraph(text="How it did on our patients", style="heading"),
+        Paragraph(text=report.summary),
+        Table(
+            columns=["Question", "Answer"],
+            rows=[[a.question, a.answer] for a in answers(results)],
+            widths=[1, 2],
+            prose=[1],
+        ),
+        *per_thousand(results),
+    ]
+    if rates:
+        blocks.append(Paragraph(text=f"At {percent(results.thresholds[0])}, {listed([f'{v} {k}' for k, v in rates])}."))
+    blocks += [Paragraph(text="Warnings", style="heading"), Bullets(items=warnings), Facts(items=hashes(results))]
+    card = Section(id="facts", title="Model facts", blocks=blocks)
+    return report.model_copy(update={"kind": "Model facts", "title": model.title or model.name, "sections": [card]})

@@ -1,0 +1,44 @@
+"""Any document in every format: PDF, HTML, Word, and its tables and figures as files of their own."""
+
+import io
+import zipfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from ..document import Document, Table
+from .artwork import Artwork
+from .html_page import render_html
+from .pdf import render_pdf
+from .spreadsheet import render_csv
+from .word import render_word
+
+
+def render_files(document: Document) -> dict[str, bytes]:
+    """By file name. Tables and figures lie in folders, and are named for their section."""
+    artwork = Artwork.of(document)
+    with ThreadPoolExecutor(1) as pool:
+        pdf = pool.submit(render_pdf, document, artwork)
+        others = {"report.html": render_html(document, artwork), "report.docx": render_word(document, artwork)}
+        files = {"report.pdf": pdf.result(), **others}
+    seen: Counter[str] = Counter()
+
+    def numbered(stem: str) -> str:
+        seen[stem] += 1
+        return f"{stem}-{seen[stem]}"
+
+    for section in document.sections:
+        for table in (block for block in section.blocks if isinstance(block, Table)):
+            rows = [[cell.replace("\n", " ").strip() for cell in row] for row in (table.columns, *table.rows)]
+            files[f"{numbered(f'tables/{section.id}')}.csv"] = render_csv(rows)
+    for (section, _), svg, png in zip(document.figures(), artwork.svgs, artwork.pngs, strict=True):
+        name = numbered(f"figures/{section.id}")
+        files |= {f"{name}.svg": svg.encode(), f"{name}.png": png}
+    return files
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return output.getvalue()

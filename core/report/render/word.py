@@ -1,0 +1,99 @@
+"""The report as an editable Word file."""
+
+import io
+from collections.abc import Sequence
+
+import docx
+from docx.document import Document as WordFile
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.shared import Mm, Pt
+
+from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
+from .artwork import Artwork
+from .style import printable_content
+
+_TEXT_WIDTH = Mm(174)
+
+
+def render_word(document: Document, artwork: Artwork) -> bytes:
+    document = Document.model_validate(printable_content(document.model_dump()))
+    word = _blank(document)
+    pngs = iter(artwork.pngs)
+    for place, section in enumerate(document.sections):
+        if place:
+            word.add_heading(section.title, 1).paragraph_format.page_break_before = place == 1
+        if place and section.tripod:
+            word.add_paragraph(
+                (f"TRIPOD+AI {', '.join(section.tripod)}"), "Caption"
+            ).paragraph_format.keep_with_next = True
+        for block in section.blocks:
+            if isinstance(block, Figure):
+                word.add_picture(io.BytesIO(next(pngs)), width=int(_TEXT_WIDTH * block.width_share()))
+                word.add_paragraph(block.caption, "Caption")
+            else:
+                _add(word, block)
+    output = io.BytesIO()
+    word.save(output)
+    return output.getvalue()
+
+
+def _blank(document: Document) -> WordFile:
+    word = docx.Document()
+    word.core_properties.title, word.core_properties.author = document.title[:255], document.letterhead.name
+    word.core_properties.comments = ""
+    page = word.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(18)
+    page.footer.paragraphs[0].text = f"{document.date} · {FOOTER}"
+    for name, size in (("Normal", 10), ("Title", 20), ("Footer", 8)):
+        word.styles[name].font.name, word.styles[name].font.size = "Calibri", Pt(size)  # pyright: ignore[reportAttributeAccessIssue]
+    if logo := document.letterhead.logo_png():
+        word.add_picture(io.BytesIO(logo), height=Mm(11))
+    word.add_paragraph(document.masthead(), "Caption")
+    word.add_heading(document.title, 0)
+    return word
+
+
+def _add(word: WordFile, block: Block) -> None:
+    match block:
+        case Paragraph(style="heading"):
+            word.add_heading(block.text, 2)
+        case Paragraph():
+            word.add_paragraph().add_run(block.text, {"answer": "Strong", "method": "Subtle Emphasis"}.get(block.style))
+        case Bullets():
+            for item in block.items:
+                word.add_paragraph(item, "List Bullet")
+        case Facts():
+            labels, values = zip(*block.items, strict=True)
+            _add_table(word, Table(columns=[*labels], rows=[[*values]], prose=[*range(len(labels))]))
+        case FlowDiagram():
+            rows = [[stage.replace("\n", ": "), "\n".join(excluded)] for stage, excluded in block.stages]
+            rows += [[ending.replace("\n", ": "), ""] for ending in block.endings]
+            _add_table(word, Table(columns=["Stage", "Then excluded"], rows=rows, prose=[1]))
+        case Table():
+            _add_table(word, block)
+
+
+def _add_table(word: WordFile, table: Table) -> None:
+    if table.caption:
+        word.add_paragraph(table.caption, "Caption").paragraph_format.keep_with_next = True
+    drawn = word.add_table(0, len(table.columns), "Light List Accent 1")
+    drawn.autofit = False
+    widths: Sequence[float] = table.widths or [1] * len(table.columns)
+    for column, width in zip(drawn.columns, widths, strict=True):
+        column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
+    for number, texts in enumerate([table.columns, *table.rows]):
+        row = drawn.add_row()
+        cells = row.cells
+        if number == 0:
+            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        if banded := len(texts) == 1 < len(cells):
+            cells[0].merge(cells[-1])
+        for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
+            paragraph = cell.paragraphs[0]
+            run = paragraph.add_run(text)
+            run.bold, run.font.size = banded or number == 0, Pt(8.5)
+            if place and place not in table.prose:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    word.add_paragraph(table.note, "Caption")

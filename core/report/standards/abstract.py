@@ -1,0 +1,38 @@
+"""A structured abstract. What only the authors know is theirs to give, and is marked as open until they do."""
+
+from ...analyses.flow import Flow
+from ...results import Results
+from ..document import Section, Table
+from ..questions import answers, lead
+from ..wording import event_name, listed, percent, shown, within
+
+
+def abstract_section(results: Results) -> Section:
+    model, horizon, flow = results.models[0], results.horizons[0], results.detail(Flow)
+    assert flow is not None
+
+    def said(*items: str) -> str:
+        given = [" ".join(results.study.answers.get(item, "").split()) for item in items]
+        absent = [item for item, text in zip(items, given, strict=True) if not text]
+        return " ".join(filter(None, [*given, f"[Open: checklist {listed(absent)}.]" if absent else ""]))
+
+    found = [
+        f"{label} {shown(metric, estimate)}"
+        for label, metric in (("AUC", "auc"), ("O/E ratio", "oe_ratio"), ("calibration slope", "calibration_slope"))
+        if (estimate := lead(results, metric))
+    ]
+    if benefit := lead(results, "net_benefit", at_threshold=True):
+        found.append(f"net benefit at {percent(results.thresholds[0])} {shown('net_benefit', benefit)}")
+    aspects = "Discrimination, calibration and net benefit were" if horizon in model.risk_at else "Discrimination was"
+    inputs = listed([results.label(name) for name in model.inputs], 15)
+    rows = [
+        ["Background", said("3a")],
+        ["Objective", f"To evaluate {model.title or model.name} for {event_name(results)}{within(results, horizon)}."],
+        ["Data and setting", f"The cohort was {results.cohort_name}. {said('5a', '6a', '6b')}"],
+        ["Methods", f"The model used {inputs}. {aspects} estimated with 95% limits."],
+        ["Results", f"Of {flow.analysed} patients, {flow.fates[0].events} had the event: {'; '.join(found)}."],
+        ["Interpretation", " ".join([*(f"{a.question} {a.answer}" for a in answers(results)[:3]), said("25")])],
+        ["Registration", said("18d")],
+    ]
+    table = Table(columns=["Part", "Text"], rows=rows, widths=[1, 5], prose=[1])
+    return Section(id="abstract", title="Structured abstract", tripod=["2", "4"], blocks=[table], appendix=True)
