@@ -39,6 +39,7 @@ class Preparation:
     exclusions: list[Exclusion]
     analysed: Flags
     outcome: Outcome | None
+    supplied: Cohort
 
     @property
     def findings(self) -> list[Finding]:
@@ -72,7 +73,7 @@ def prepare(study: Study, cohort: Cohort | None = None, models: Sequence[Model] 
         coding=coding,
         analysed=outcome,
     )
-    return Preparation(study, cohort, candidates, run_checks(inspection), exclusions, analysed, outcome)
+    return Preparation(study, cohort, candidates, run_checks(inspection), exclusions, analysed, outcome, cohort)
 
 
 def _apply(candidate: Candidate, study: Study, cohort: Cohort) -> Applied:
@@ -102,4 +103,7 @@ def _select_rows(
             exclusions.append(Exclusion(reason, rows))
             kept &= ~lacking
     competing = bool(study.competing_values)
-    return kept, exclusions, Outcome.of(coding.status[kept], None if time is None else time[kept], competing=competing)
+    patient = cohort.column(study.id).factorize()[0][kept] if study.id and study.repeated_rows == "all" else None
+    weight = numbers_of(cohort.column(study.weight))[kept] if study.weight else None
+    times = None if time is None else time[kept]
+    return kept, exclusions, Outcome.of(coding.status[kept], times, competing=competing, patient=patient, weight=weight)

@@ -17,7 +17,7 @@ def _missing_columns(study: Inspection) -> Iterator[Problem]:
 
 
 def _duplicate_ids(study: Inspection) -> Iterator[Problem]:
-    if (name := study.roles.id) is None:
+    if (name := study.roles.id) is None or getattr(study.roles, "repeated_rows", None) == "all":
         raise NotApplicable
     if name not in study.cohort.kinds:
         raise Skipped

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 import pyarrow.csv as csv
 import pyarrow.parquet as pq
 
-from .cohort import Cohort
-from .columns import label
-from .errors import InputError, quoted
+from ..cohort import Cohort
+from ..columns import label
+from ..errors import InputError, quoted
 
 MISSING_SPELLINGS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", "#N/A", "."]
 

@@ -1,0 +1,1 @@
+"""From a cohort as read to the columns and rows of a study."""
