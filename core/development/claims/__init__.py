@@ -1,0 +1,1 @@
+"""A wide table of patients from a table of coded events."""

@@ -1,0 +1,1 @@
+"""Learning models: splits, selectors, learners and tuning. Arrays in, fitted models out."""
