@@ -39,14 +39,20 @@ DEFAULT_RESAMPLING = Resampling()
 
 @dataclass(frozen=True)
 class Prediction:
-    """A model's risk at the horizon for each row or, when `is_risk` is false, only a ranking (higher is worse)."""
+    """A model's risk at the horizon for each row or, when `is_risk` is false, only a ranking (higher is worse).
+
+    `curve_from` sets the points of the calibration curve in place of `values`, so that imputations share them.
+    """
 
     name: str
     values: Floats
     is_risk: bool = True
+    curve_from: Floats | None = None
 
     def take(self, rows: Ints | Flags) -> "Prediction":
-        return Prediction(self.name, self.values[rows], self.is_risk)
+        return Prediction(
+            self.name, self.values[rows], self.is_risk, None if self.curve_from is None else self.curve_from[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -104,7 +110,7 @@ def _subject(
     risks = np.empty(0)
     if prediction is not None and prediction.is_risk and len(values):
         # Rounded, evenly spaced points within the bulk of the risks: none of them is a patient's own value.
-        low, high = np.quantile(values, [0.01, 0.99])
+        low, high = np.quantile(values if prediction.curve_from is None else prediction.curve_from, [0.01, 0.99])
         risks = np.unique(np.linspace(low, high, CURVE_POINTS).round(5))
         risks = risks[(risks > 0) & (risks < 1)]
     return Subject(window, values, np.unique(np.array(thresholds, float)), np.unique(curve_thresholds), risks)

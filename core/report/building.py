@@ -7,6 +7,7 @@ from datetime import date
 from ...data.discovery import discover
 from ..results import Results
 from .document import Block, Document, Section
+from .letterhead import read_letterhead
 from .questions import summary_sentences
 from .standards.abstract import abstract_section
 from .standards.checklist import checklist_section
@@ -48,4 +49,5 @@ def build_document(results: Results) -> Document:
         date=date.today().isoformat(),
         summary=summary_sentences(results),
         sections=sections,
+        letterhead=read_letterhead(),
     )

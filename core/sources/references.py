@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..study.study import Study
+from ..study.study import FILE_SETTINGS, Study
 
 STORED, EXAMPLE = "store:", "example:"
 
@@ -14,4 +14,5 @@ def with_absolute_paths(study: Study) -> Study:
         return str(Path(source).resolve()) if Path(source).is_file() else source
 
     models = tuple(m.model_copy(update={"source": full(m.source)}) if m.kind == "model" else m for m in study.models)
-    return study.model_copy(update={"cohort": full(study.cohort), "models": models})
+    files = {key: full(source) for key in FILE_SETTINGS if (source := getattr(study, key, None))}
+    return study.model_copy(update={**files, "models": models})

@@ -19,6 +19,7 @@ from .models import ModelSettings
 from .reporting import ReportSettings
 
 MOST_RESAMPLES = 100_000
+FILE_SETTINGS = ("cohort", "development_cohort")
 
 
 def _probability(threshold: float) -> float:
@@ -71,7 +72,7 @@ class Study(
     def digest(self) -> str:
         """SHA-256 of the settings, leaving out where the files happen to lie."""
         settings = self.model_dump_json(
-            exclude={"cohort": True, "models": {"__all__": {"source"}}}, exclude_defaults=True
+            exclude={**dict.fromkeys(FILE_SETTINGS, True), "models": {"__all__": {"source"}}}, exclude_defaults=True
         )
         return hashlib.sha256(settings.encode()).hexdigest()
 
@@ -87,8 +88,7 @@ def read_study(path: Path) -> dict[str, Any]:
     def beside(source: Any) -> Any:
         return str(path.parent / source) if isinstance(source, str) and (path.parent / source).is_file() else source
 
-    if "cohort" in settings:
-        settings["cohort"] = beside(settings["cohort"])
+    settings |= {key: beside(settings[key]) for key in FILE_SETTINGS if key in settings}
     for choice in settings["models"] if isinstance(settings.get("models"), list) else []:
         if isinstance(choice, dict) and choice.get("kind") == "model":
             choice["source"] = beside(choice.get("source"))

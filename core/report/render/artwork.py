@@ -23,7 +23,7 @@ class Artwork:
 
     @cached_property
     def pngs(self) -> list[bytes]:
-        """Rasterised by the typesetter, which finds fonts for Chinese and Japanese labels where matplotlib would not."""
+        """Rasterised by the typesetter, which unlike matplotlib finds fonts for Chinese and Japanese labels."""
         pages = typeset(Path(__file__).with_name("figures.typ"), self.svgs, format="png", ppi=PRINT_RESOLUTION)
         return (pages if isinstance(pages, list) else [pages])[: len(self.svgs)]
 

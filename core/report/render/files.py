@@ -1,7 +1,5 @@
 """Any document in every format: PDF, HTML, Word, and its tables and figures as files of their own."""
 
-import io
-import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -34,11 +32,3 @@ def render_files(document: Document) -> dict[str, bytes]:
         name = numbered(f"figures/{section.id}")
         files |= {f"{name}.svg": svg.encode(), f"{name}.png": png}
     return files
-
-
-def zipped(files: dict[str, bytes]) -> bytes:
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
-    return output.getvalue()

@@ -10,7 +10,8 @@ from .style import INK, PALETTE
 
 _PAGE = f"""
 body {{font: 16px/1.45 system-ui, sans-serif; color: {INK}; max-width: 60rem; margin: 2rem auto; padding: 0 1rem}}
-h2, a {{color: {PALETTE[0]}}} h2 {{margin: 1.5rem 0 0}} section {{display: grid; grid-template-columns: 100%; gap: 1rem}}
+h2, a {{color: {PALETTE[0]}}} h2 {{margin: 1.5rem 0 0}}
+section {{display: grid; grid-template-columns: 100%; gap: 1rem}}
 figure {{margin: 0; text-align: center}} figure img {{max-width: 100%; zoom: 1.4}} figcaption {{text-align: left}}
 header img {{float: right; max-height: 3rem}} footer {{margin-top: 3rem}}
 """

@@ -31,14 +31,17 @@
   if rest != () { linebreak(); text(size: 0.86em, fill: grey, rest.join(" ")) }
 }
 
-#let page-link(id) = context link(label(id), text(fill: blue, str(counter(page).at(label(id)).first())))
+#let page-links(ids) = context {
+  let number(id) = counter(page).at(label(id)).first()
+  ids.dedup(key: number).map(id => link(label(id), text(fill: blue, str(number(id))))).join(", ")
+}
 
 #let draw-table(it) = {
   let count = it.columns.len()
   let widths = if it.widths == () { (1.4,) + (1,) * (count - 1) } else { it.widths }
   let body = sans(if count > 6 { 6.9pt } else { 7.4pt }, table(
     columns: widths.map(width => width * 1fr),
-    inset: (x: 3.5pt, y: 3.6pt),
+    inset: (x: 3.5pt, y: 4pt),
     align: (x, _) => horizon + if x == 0 or x in it.prose { left } else { center },
     stroke: (_, y) => (top: if y == 0 { 0.8pt + ink } else if y == 1 { 0.5pt + ink } else { 0.3pt + rule }),
     table.header(..it.columns.map(name => strong(two-lines(name)))),
@@ -47,7 +50,7 @@
     } else {
       let cells = row.map(two-lines)
       let targets = it.links.at(place, default: ())
-      if targets != () { cells.at(-1) += [ (p.~#targets.map(page-link).join(", "))] }
+      if targets != () { cells.at(-1) += [ (p.~#page-links(targets))] }
       cells.zip(row).map(((cell, text)) => table.cell(breakable: text.len() > 600, cell))
     }).flatten(),
     table.hline(stroke: 0.8pt + ink),

@@ -73,7 +73,7 @@ def per_thousand(results: Results) -> Iterator[Block]:
     cells = {
         "flagged, and have the event": found,
         "flagged needlessly": false_alarms,
-        "missed: have the event, not flagged": events - found,
+        "have the event, but missed": events - found,
         "rightly not flagged": 1000 - events - false_alarms,
     }
     yield Facts(items=[(label, f"{count:,.{places}f}") for label, count in cells.items()], large=True)

@@ -1,0 +1,25 @@
+"""`cohortlens letterhead`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..settings import option
+
+
+def letterhead(
+    name: Annotated[str, typer.Argument(help="The hospital's name; '' for none.")],
+    logo: Annotated[Path | None, option("--logo", "FILE", "A PNG or JPEG.")] = None,
+) -> None:
+    """Set the name and logo at the head of every report."""
+    from ...report.letterhead import read_logo, set_letterhead
+
+    if logo is None:
+        return set_letterhead(name, "")
+    with logo.open("rb") as file:
+        return set_letterhead(name, read_logo(file))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(letterhead)

@@ -1,0 +1,83 @@
+import csv
+import io
+import re
+
+import docx
+import pypdf
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import cohortlens
+from cohortlens.core.report.document import Document, Paragraph, Section
+from cohortlens.core.report.render.pdf import render_pdf
+from cohortlens.core.report.render.spreadsheet import render_csv
+from cohortlens.core.report.report import write_files
+
+HOSTILE = "=cmd|'/c calc'!A1 <script>x</script>"
+
+
+def pdf_text(source):
+    return " ".join(" ".join(page.extract_text().split()) for page in pypdf.PdfReader(source).pages)
+
+
+def one_paragraph(text):
+    section = Section(id="only", title="Only", blocks=[Paragraph(text=text)])
+    return Document(title="T", date="2027-01-02", summary="", sections=[section])
+
+
+def test_every_format_tells_the_same_story_and_names_no_patient(cli, simulate, tmp_path):
+    simulate().assign(ward=[HOSTILE, "内科"] * 300).to_csv(tmp_path / "cohort.csv", index=False)
+    Image.new("RGB", (400, 100), "navy").save(tmp_path / "logo.jpg")
+    assert cli("letterhead", "General Hospital", "--logo", tmp_path / "logo.jpg")[0] == 0
+    options = ["--event", "died_5y", "--risk", "risk", "--id", "id", "--subgroup", "ward", "--bootstrap", "40"]
+    out = tmp_path / "out"
+    assert cli("validate", tmp_path / "cohort.csv", *options, "--answer", "17=Consent waived", "--out", out)[0] == 0
+    word = docx.Document(out / "report.docx")
+    cells = [cell.text for table in word.tables for row in table.rows for cell in row.cells]
+    html = (out / "report.html").read_text(encoding="utf-8")
+    texts = [pdf_text(out / "report.pdf"), " ".join([*(p.text for p in word.paragraphs), *cells]), html]
+    values = list(csv.DictReader(io.StringIO((out / "tables" / "values.csv").read_text(encoding="utf-8-sig"))))
+    auc = next(f"AUC {float(row['estimate']):.3f}" for row in values if row["metric"] == "auc")
+    for text in texts:
+        assert auc in text and "Consent waived" in text and "内科" in text and "P000" not in text
+        assert "GENERAL HOSPITAL" in text.upper() and "of the 44 items are open" in text
+    assert "<script" not in html and not re.search(r'(src|href)="(?!data:|#)', html)
+    assert len(word.inline_shapes) == len(list((out / "figures").glob("*.png"))) + 1
+    assert b"pdfaid" in (out / "report.pdf").read_bytes()
+    assert len(pypdf.PdfReader(out / "model-facts.pdf").pages) == 1
+    assert f'"\'{HOSTILE}"' in "".join(path.read_text(encoding="utf-8") for path in (out / "tables").iterdir())
+
+
+@given(st.text())
+def test_no_cell_starts_a_formula(text):
+    cell = next(csv.reader(io.StringIO(render_csv([[f"={text}".replace("\0", "")]]).decode("utf-8-sig"), newline="")))[
+        0
+    ]
+    assert cell.startswith("'=")
+
+
+def test_negative_numbers_stay_numbers():
+    assert render_csv([[-0.5, "-0.5"]]).decode("utf-8-sig") == '-0.5,"-0.5"\r\n'
+
+
+def test_a_character_without_a_font_says_what_to_install(caplog):
+    assert "Noto Sans CJK" in pdf_text(io.BytesIO(render_pdf(one_paragraph("\U000f1234"))))
+    assert "Noto Sans CJK" in caplog.text
+
+
+def test_a_pdf_is_the_same_each_time():
+    assert render_pdf(one_paragraph("a")) == render_pdf(one_paragraph("a"))
+
+
+def test_an_unknown_checklist_item_is_refused(simulate):
+    with pytest.raises(cohortlens.InputError, match="no item '99'"):
+        cohortlens.validate(simulate(), event="died_5y", risks=["risk"], answers={"99": "x"})
+
+
+def test_an_earlier_reports_tables_go_but_the_users_own_stay(tmp_path):
+    write_files(tmp_path, {"tables/a-1.csv": b"a", "tables/b-1.csv": b"b"})
+    (tmp_path / "tables" / "b-1.csv").write_bytes(b"edited")
+    write_files(tmp_path, {"tables/c-1.csv": b"c"})
+    assert {path.name for path in (tmp_path / "tables").iterdir()} == {"b-1.csv", "c-1.csv"}
