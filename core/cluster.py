@@ -29,14 +29,14 @@ def cluster(scheduler: str) -> Iterator[None]:
             "certificates."
         ) from None
 
-    def on_workers(task: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    def on_workers(task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         with warnings.catch_warnings():
             # Scattering, which the warning advises, would lose the rows for good when their worker died.
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = client.submit(pickle.loads, cloudpickle.dumps(task), pure=False)
-            return client.gather(
-                client.map(_apply, [cloudpickle.dumps(item) for item in items], task=shared, pure=False)
-            )
+            futures = client.map(_apply, [cloudpickle.dumps(item) for item in items], task=shared, pure=False)
+        for future in futures:
+            yield future.result()
 
     with client, tasks_run_by(on_workers):
         if not client.nthreads():

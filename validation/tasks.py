@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,24 +10,32 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 _WORKER_NAME = "cohortlens-task"
 
 
-def _on_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def _on_threads(task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     with ThreadPoolExecutor(os.cpu_count(), thread_name_prefix=_WORKER_NAME) as pool:
-        return list(pool.map(task, items))
+        yield from pool.map(task, items)
 
 
 _mapper: ContextVar[Mapper] = ContextVar("mapper", default=_on_threads)
 
 
-def map_tasks(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Apply a picklable task to each item on all cores, in order. Tasks started by a task run in its thread."""
-    if len(items) < 2 or threading.current_thread().name.startswith(_WORKER_NAME):
-        return [task(item) for item in items]
-    return _mapper.get()(task, items)
+def map_tasks(
+    task: Callable[[Item], Result], items: Sequence[Item], *, finished: Callable[[int], None] = lambda _: None
+) -> list[Result]:
+    """Apply a picklable task to each item on all cores, in order. Tasks started by a task run in its thread.
+
+    `finished` is told, in the caller's thread, how many are done.
+    """
+    alone = len(items) < 2 or threading.current_thread().name.startswith(_WORKER_NAME)
+    results = []
+    for result in map(task, items) if alone else _mapper.get()(task, items):
+        results.append(result)
+        finished(len(results))
+    return results
 
 
 @contextmanager

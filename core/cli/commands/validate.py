@@ -16,17 +16,21 @@ StudyFile = Annotated[Path | None, option("--study", "FILE", "A saved study. Oth
 study_options = with_options(*discover(options.__name__, "options"))
 
 
+def _overlaid(saved: Settings, typed: Settings) -> Settings:
+    """Mappings merge key by key, so that typing one conversion or answer keeps the study's others."""
+    both = [key for key in typed if isinstance(typed[key], dict) and isinstance(saved.get(key), dict)]
+    return saved | typed | {key: _overlaid(saved[key], typed[key]) for key in both}
+
+
 def merged_settings(settings: Settings, cohort: str | None, study: Path | None) -> Settings:
     """The study file's settings, if there is one, under those typed."""
     from ...study.study import read_study
 
     saved = read_study(study) if study else {}
-    merged = saved | settings | ({"cohort": cohort} if cohort else {})
-    if isinstance(saved.get("answers"), dict):
-        merged["answers"] = saved["answers"] | settings.get("answers", {})
+    merged = _overlaid(saved, settings) | ({"cohort": cohort} if cohort else {})
     if "cohort" not in merged:
         raise InputError("No cohort was given. Name its file, or a saved study with --study.")
-    if "event" not in merged:
+    if not merged.keys() & {"event", "event_date"}:
         raise InputError("No outcome was given. Name its column with --event.")
     return {"models": [], **merged}
 
