@@ -1,6 +1,6 @@
 """Do the 95% limits hold the truth 95% of the time? Prints the tables of docs/coverage.md.
 
-    python -m benchmarks.coverage [--share 0.1] [--only 2]
+    python benchmarks/interval_coverage.py [--share 0.1] [--only 2]
 
 Each simulated cohort has three groups. A and B are alike, and together are the cohort whose measures are judged.
 The model serves C worse. The truth comes from numerical integration, not from the code under test.
