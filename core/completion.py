@@ -1,22 +1,207 @@
-"""Which rows will have a prediction, once missing inputs are dealt with as the study asks."""
+"""Which inputs are missing with no rule of the model's own, and the values that stand in for them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from ..data.checks.check import Applied
 from ..data.cohort import Cohort
-from ..validation.arrays import Flags
+from ..data.columns import levels_of, numbers_of
+from ..data.errors import InputError, quoted
+from ..data.imputation.features import outcome_predictors
+from ..data.imputation.imputer import fit_imputer
+from ..data.imputation.multiple import impute_many
+from ..models.model import Model
+from ..validation.arrays import Flags, Floats, Ints
+from ..validation.outcome import Outcome
 from .candidates import Candidate
 from .study.study import Study
+
+MOST_INTERACTING_GROUPS = 12
+_PROBED_ROWS = 200
+_LEFT_OUT = "These rows are left out, which can bias the results."
+_OWN_RULE = "The model has its own rule for them, which is applied."
+_FILLED_ONCE = "They are filled in once without the outcome, as they would be in use."
+_CONSEQUENCES = {
+    "multiple": "They are filled in by multiple imputation, so the results show how the model would do if its inputs "
+    "were complete.",
+    "median": _FILLED_ONCE,
+    "missforest": _FILLED_ONCE,
+    "exclude": _LEFT_OUT,
+}
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The rows that one model cannot predict for, the inputs that they lack, and those rows' inputs with the median
+    or mode in each such gap. Inputs for which the model has a rule stay as they are."""
+
+    rows: Ints
+    columns: list[str]
+    typical: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Completion:
+    """`fills` holds, for each imputation and each model, the completed inputs of the rows in that model's `gaps`.
+    `predictors` are the columns imputed from, and `traces` is imputations by sweeps for each imputed one."""
+
+    gaps: list[Gaps]
+    fills: list[list[pd.DataFrame]]
+    predictors: list[str] = field(default_factory=list)
+    traces: dict[str, Floats] = field(default_factory=dict)
+
+
+def find_gaps(model: Model, inputs: pd.DataFrame, unpredicted: Flags) -> Gaps:
+    """The model has a rule for an input if it still predicts when that input alone is missing."""
+    rows = np.flatnonzero(unpredicted)
+    lacking = inputs.iloc[rows]
+    names = [name for name in inputs.columns if lacking[name].isna().any() and inputs[name].notna().any()]
+    if not names:
+        return Gaps(rows, [], lacking)
+    typical = fit_imputer(inputs[names]).apply(lacking)
+    needed = []
+    for name in names:
+        probed = np.flatnonzero(lacking[name].isna())[:_PROBED_ROWS]
+        probe = typical.iloc[probed].copy()
+        probe[name] = lacking[name].iloc[probed]
+        if np.isnan(model.score(probe)).any():
+            needed.append(name)
+    return Gaps(rows, needed, _with_columns(lacking, {name: typical[name] for name in needed}))
 
 
 def without_prediction(
     study: Study, cohort: Cohort, candidates: Sequence[Candidate], applied: Sequence[Applied]
 ) -> Flags:
-    """The rows that some model cannot predict for, and that are therefore excluded."""
+    """The rows that some model cannot predict for even after imputation, and that are therefore excluded. A stored
+    risk or score is a result, not an input, and is never imputed."""
     lacking = np.zeros(cohort.rows, bool)
-    for model in applied:
-        if model.predictions is not None:
-            lacking |= np.isnan(model.predictions)
+    for candidate, found in zip(candidates, applied, strict=True):
+        if found.predictions is None:
+            continue
+        model, unpredicted = candidate.model, np.isnan(found.predictions)
+        if model.recomputable and study.missing != "exclude" and unpredicted.any():
+            gaps = find_gaps(model, model.read_inputs(cohort), unpredicted)
+            unpredicted[gaps.rows] = np.isnan(model.score(gaps.typical))
+        lacking |= unpredicted
     return lacking
+
+
+def missing_consequences(
+    study: Study, cohort: Cohort, candidates: Sequence[Candidate], applied: Sequence[Applied]
+) -> dict[str, str]:
+    """For each model input, a sentence on what becomes of its missing values."""
+    sentences: dict[str, list[str]] = {}
+    for candidate, found in zip(candidates, applied, strict=True):
+        model = candidate.model
+        ruled: list[str] = []
+        if model.recomputable and found.predictions is not None:
+            inputs, unpredicted = model.read_inputs(cohort), np.isnan(found.predictions)
+            needed = find_gaps(model, inputs, unpredicted).columns
+            ruled = [
+                name for name in inputs if name not in needed and (inputs[name].notna().any() or not unpredicted.all())
+            ]
+        for name in model.inputs:
+            imputable = model.recomputable and name in cohort.kinds and cohort.column(name).notna().any()
+            sentence = _OWN_RULE if name in ruled else _CONSEQUENCES[study.missing] if imputable else _LEFT_OUT
+            sentences.setdefault(name, []).append(sentence)
+    gravity = [_OWN_RULE, _CONSEQUENCES[study.missing], _LEFT_OUT]
+    return {name: max(found, key=gravity.index) for name, found in sentences.items()}
+
+
+def complete(
+    study: Study, cohort: Cohort, outcome: Outcome, models: Sequence[Model], inputs: Sequence[pd.DataFrame]
+) -> Completion:
+    """Fill in the analysed rows. Models that share a column see the same imputed values."""
+    gaps = [find_gaps(model, own, _unpredicted(model, own)) for model, own in zip(models, inputs, strict=True)]
+    if not any(len(found.rows) for found in gaps):
+        return Completion(gaps, [[found.typical for found in gaps]])
+    frame, categorical = _predictor_frame(study, cohort, models, inputs)
+    incomplete = frame.loc[frame.isna().to_numpy().any(axis=1)]
+    needed = list(dict.fromkeys(name for found in gaps for name in found.columns))
+    traces = {}
+    if study.missing == "multiple":
+        drawn = impute_many(
+            frame,
+            study.imputation_count(cohort.rows),
+            known=_known_predictors(study, cohort, outcome),
+            learner=study.imputation_learner,
+            sweeps=study.imputation_sweeps,
+            seed=study.seed,
+            categorical=categorical,
+        )
+        numbers = range(study.imputation_count(cohort.rows))
+        filled = (pd.DataFrame({name: drawn.fill(incomplete[name], number) for name in needed}) for number in numbers)
+        traces = {name: drawn.traces[name] for name in needed}
+    else:
+        method = "median" if study.missing == "median" else "missforest"
+        filled = [fit_imputer(frame, method, seed=study.seed, categorical=categorical).apply(incomplete)]
+    fills = [[_fill(*model, values) for model in zip(models, inputs, gaps, strict=True)] for values in filled]
+    return Completion(gaps, fills, list(frame.columns), traces)
+
+
+def _unpredicted(model: Model, inputs: pd.DataFrame) -> Flags:
+    unpredicted = inputs.isna().to_numpy().any(axis=1)
+    if unpredicted.any():
+        unpredicted[unpredicted] = np.isnan(model.score(inputs.loc[unpredicted]))
+    return unpredicted
+
+
+def _predictor_frame(
+    study: Study, cohort: Cohort, models: Sequence[Model], inputs: Sequence[pd.DataFrame]
+) -> tuple[pd.DataFrame, set[str]]:
+    """Every input and the further columns asked for, and which of them are categories. A value that some model
+    cannot read counts as missing. Another model's stored prediction helps only to ask about complete inputs."""
+    columns: dict[str, pd.Series] = {}
+    categorical = set(study.categorical)
+    for model, own in zip(models, inputs, strict=True):
+        for name, variable in model.inputs.items() if model.recomputable or study.missing == "multiple" else ():
+            column = columns.get(name, cohort.column(name))
+            column = column if variable.levels else pd.Series(numbers_of(column), name=name)
+            columns[name] = column.where(own[name].notna())
+            categorical |= {name} if variable.levels else set()
+    for name in study.impute_with:
+        if name in (study.id, study.event, study.time) or cohort.kinds[name] == "date":
+            raise InputError(f"'{name}' is an id, outcome or date, and cannot be given to --impute-with. Leave it out.")
+        columns.setdefault(name, cohort.column(name))
+    return pd.DataFrame({name: column for name, column in columns.items() if column.notna().any()}), categorical
+
+
+def _known_predictors(study: Study, cohort: Cohort, outcome: Outcome) -> Floats:
+    """The outcome, sampling weights and groups. Each of a few groups gets its own link between inputs and event, or
+    imputation would pull the groups' results together."""
+    rows = [outcome_predictors(outcome)]
+    if np.ptp(outcome.weight):
+        rows.append(np.log(np.maximum(outcome.weight, 1e-9))[None])
+    for name in study.groupings():
+        codes = levels_of(cohort.column(name))[0] + 1
+        sizes = np.bincount(codes)
+        members = codes == np.argsort(-sizes, kind="stable")[1 : min(np.count_nonzero(sizes), 30), None]
+        rows += [members, members & (outcome.status == 1)] if len(members) < MOST_INTERACTING_GROUPS else [members]
+    return np.vstack(rows, dtype=np.float32)
+
+
+def _fill(model: Model, inputs: pd.DataFrame, gaps: Gaps, values: pd.DataFrame) -> pd.DataFrame:
+    """A drawn combination that is impossible in the model's formula gives way to the median and mode."""
+    if not len(gaps.rows):
+        return gaps.typical
+    lacking, drawn = inputs.iloc[gaps.rows], {}
+    for name in gaps.columns:
+        column = model.inputs[name].read(values[name].loc[gaps.rows]).set_axis(lacking.index)
+        drawn[name] = lacking[name].where(lacking[name].notna(), column)
+    filled = _with_columns(lacking, drawn)
+    if (impossible := np.isnan(model.score(filled))).any():
+        filled = _with_columns(filled, {name: drawn[name].where(~impossible, gaps.typical[name]) for name in drawn})
+        if np.isnan(model.score(filled)).any():
+            names = quoted(name for name in lacking.columns if lacking[name].isna().any())
+            raise InputError(
+                f"The model '{model.name}' gives no prediction after imputing {names}: too few of the analysed "
+                "patients have a value. Fill them in, or give --missing exclude."
+            )
+    return filled
+
+
+def _with_columns(frame: pd.DataFrame, columns: dict[str, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame({name: columns.get(name, frame[name]) for name in frame.columns}, index=frame.index)

@@ -70,7 +70,8 @@ def with_gaps_filled(column: pd.Series, values: Floats, levels: pd.Index | None)
     categories = column.cat.categories.append(levels[~levels.isin(column.cat.categories)].astype(object))
     codes = column.cat.codes.to_numpy(dtype=np.int64)
     codes[gaps] = categories.get_indexer(levels)[values.astype(int)]
-    return pd.Series(pd.Categorical.from_codes(cast(Sequence[int], codes), categories), column.index, name=column.name)
+    filled = pd.Categorical.from_codes(cast(Sequence[int], codes), categories, column.cat.ordered)
+    return pd.Series(filled, index=column.index, name=column.name)
 
 
 def commonest_first(column: pd.Series) -> pd.Index:
