@@ -73,7 +73,7 @@ def _cox_terms(
     """Efron's partial likelihood; tied events share their mean weight, as in R's coxph."""
     size, rows = x.shape
     residual, curvature, hazard, mean_weight = work[0], work[1], work[2], work[3]
-    means = work[4:]
+    means = work[4 : 4 + size]
     at_risk_x, tied_x = np.zeros(size), np.zeros(size)
     at_risk = tied = tied_weight = likelihood = 0.0
     tied_rows = events = 0
