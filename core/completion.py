@@ -10,7 +10,6 @@ from ..data.checks.check import Applied
 from ..data.cohort import Cohort
 from ..data.columns import levels_of, numbers_of
 from ..data.errors import InputError, quoted
-from ..data.imputation.features import outcome_predictors
 from ..data.imputation.imputer import fit_imputer
 from ..data.imputation.multiple import impute_many
 from ..models.model import Model
@@ -126,7 +125,8 @@ def complete(
         drawn = impute_many(
             frame,
             study.imputation_count(cohort.rows),
-            known=_known_predictors(study, cohort, outcome),
+            outcome=outcome,
+            further=_design_predictors(study, cohort, outcome),
             learner=study.imputation_learner,
             sweeps=study.imputation_sweeps,
             seed=study.seed,
@@ -169,10 +169,10 @@ def _predictor_frame(
     return pd.DataFrame({name: column for name, column in columns.items() if column.notna().any()}), categorical
 
 
-def _known_predictors(study: Study, cohort: Cohort, outcome: Outcome) -> Floats:
-    """The outcome, sampling weights and groups. Each of a few groups gets its own link between inputs and event, or
+def _design_predictors(study: Study, cohort: Cohort, outcome: Outcome) -> Floats:
+    """Sampling weights and groups. Each of a few groups gets its own link between inputs and event, or
     imputation would pull the groups' results together."""
-    rows = [outcome_predictors(outcome)]
+    rows = [np.empty((0, cohort.rows))]
     if np.ptp(outcome.weight):
         rows.append(np.log(np.maximum(outcome.weight, 1e-9))[None])
     for name in study.groupings():

@@ -8,8 +8,10 @@ import pandas as pd
 from numpy.random import Generator
 
 from ...validation.arrays import Floats, Ints
+from ...validation.outcome import Outcome
 from .features import Feature
-from .learners import LEARNERS, Conditional, Learner
+from .learners import Conditional, Learner, fit_conditional
+from .outcomes import OwnHazard, hazard_sample, outcome_predictors
 
 SWEEPS = 10
 # Early sweeps only have to get near the answer. These bounds keep the time linear in the rows.
@@ -28,9 +30,12 @@ class Table:
     gaps: Mapping[str, Ints]
     encoded: Mapping[str, Floats]
     known: Floats
+    outcome: Outcome | None
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, features: Mapping[str, Feature], known: Floats | None = None) -> "Table":
+    def of(
+        cls, frame: pd.DataFrame, features: Mapping[str, Feature], outcome: Outcome | None, further: Floats | None
+    ) -> "Table":
         """Gaps start at the median or mode. Only incomplete columns keep their `values`, the fullest first."""
         values, gaps, encoded = {}, {}, {}
         for name, feature in features.items():
@@ -40,9 +45,22 @@ class Table:
                 values[name], gaps[name] = column, rows
             encoded[name] = feature.encode(column)
         gaps = dict(sorted(gaps.items(), key=lambda item: len(item[1])))
-        return cls(features, values, gaps, encoded, np.empty((0, len(frame))) if known is None else known)
+        known = [np.empty((0, len(frame)), np.float32), *([] if further is None else [further])]
+        known += [] if outcome is None else [outcome_predictors(outcome)]
+        return cls(features, values, gaps, encoded, np.vstack(known), outcome)
 
-    def predictors(self) -> dict[str, list[str]]:
+    def equations(self) -> dict[str, "Equation"]:
+        equations = {target: Equation(names, None) for target, names in self._predictors().items()}
+        if self.outcome is None or self.outcome.kind == "binary":
+            return equations
+        rows, weights = hazard_sample(self.outcome)
+        for target, equation in equations.items():
+            if equation.predictors:
+                x = _gather([self.encoded[name] for name in equation.predictors], rows)
+                equations[target] = Equation(equation.predictors, OwnHazard.of(x.T, self.outcome.take(rows), weights))
+        return equations
+
+    def _predictors(self) -> dict[str, list[str]]:
         """For each incomplete column all the others or, in a wide table, those most correlated with it."""
         names = [name for name, feature in self.features.items() if feature.width]
         widths = np.array([self.features[name].width for name in names], dtype=int)
@@ -62,6 +80,14 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Equation:
+    """What one incomplete column is imputed from, besides the table's known predictors."""
+
+    predictors: list[str]
+    hazard: OwnHazard | None
+
+
+@dataclass(frozen=True)
 class Chain:
     """One imputation. For each incomplete column: the values of its gaps, and after each sweep the
     mean of its imputed values (for a category, the share that is not the commonest level)."""
@@ -71,15 +97,17 @@ class Chain:
 
 
 class _State:
-    def __init__(self, table: Table, predictors: Mapping[str, Sequence[str]], random: Generator) -> None:
-        self.table, self.predictors, self.random = table, predictors, random
+    def __init__(self, table: Table, equations: Mapping[str, Equation], random: Generator) -> None:
+        self.table, self.equations, self.random = table, equations, random
         self.encoded = {name: x.copy() if name in table.gaps else x for name, x in table.encoded.items()}
         self.imputed = {name: table.values[name][rows] for name, rows in table.gaps.items()}
 
     def design(self, target: str, rows: Ints) -> Floats:
-        parts = [self.table.known, *(self.encoded[name] for name in self.predictors[target])]
-        x = np.vstack([part.take(rows, axis=1) for part in parts], dtype=float).T
-        return x if x.shape[1] else np.zeros((len(rows), 1))
+        equation, known = self.equations[target], self.table.known
+        x = _gather([known, *(self.encoded[name] for name in equation.predictors)], rows)
+        if equation.hazard and self.table.outcome:
+            x = np.vstack([x, *equation.hazard.predictors(x[len(known) :].T, self.table.outcome, rows)])
+        return x.T if len(x) else np.zeros((len(rows), 1))
 
     def put(self, name: str, values: Floats) -> None:
         self.imputed[name] = values
@@ -91,11 +119,15 @@ class _State:
         self.put(name, np.concatenate([model.impute(self.design(name, rows), self.random) for rows in blocks]))
 
 
+def _gather(parts: Sequence[Floats], rows: Ints) -> Floats:
+    return np.vstack([part.take(rows, axis=1) for part in parts], dtype=float)
+
+
 def run_chain(
-    table: Table, predictors: Mapping[str, Sequence[str]], learner: Learner, sweeps: int, seed: Sequence[int]
+    table: Table, equations: Mapping[str, Equation], learner: Learner, sweeps: int, seed: Sequence[int]
 ) -> Chain:
     """Start from recorded values drawn at random. A lone incomplete column needs one sweep: nothing feeds back."""
-    state = _State(table, predictors, random := np.random.default_rng(seed))
+    state = _State(table, equations, random := np.random.default_rng(seed))
     recorded = {name: np.delete(np.arange(len(table.values[name])), gaps) for name, gaps in table.gaps.items()}
     for name, gaps in table.gaps.items():
         state.put(name, table.values[name][random.choice(recorded[name], len(gaps))])
@@ -104,7 +136,9 @@ def run_chain(
         for name, rows in recorded.items():
             feature, most = table.features[name], EARLY_ROWS if left else FINAL_ROWS
             rows = rows if len(rows) <= most else np.sort(random.choice(rows, most, replace=False))
-            model = LEARNERS[learner](state.design(name, rows), table.values[name][rows], feature, random)
+            x, hazard = state.design(name, rows), equations[name].hazard
+            banded = hazard is not None and 1 in hazard.fits
+            model = fit_conditional(learner, x, table.values[name][rows], feature, random, banded=banded)
             state.impute(name, model)
             trace[name].append(
                 float(np.mean(state.imputed[name] if feature.levels is None else state.imputed[name] > 0))

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ...validation.arrays import Floats
-from ...validation.outcome import Outcome
 from ..errors import InputError
 
 MOST_INDICATORS = 30
@@ -91,15 +90,3 @@ def level_places(column: pd.Series, levels: pd.Index) -> Floats:
 def has_levels(column: pd.Series) -> bool:
     """Text, or a number with at most two values."""
     return column.dtype.kind not in "fiu" or (column.iloc[:1000].nunique() <= 2 and column.nunique() <= 2)
-
-
-def outcome_predictors(outcome: Outcome) -> Floats:
-    """One row for each predictor: the indicator of each kind of event and, with follow-up, its Nelson-Aalen hazard
-    at the patient's own time (White and Royston 2009; for competing risks, Bonneville et al. 2022)."""
-    indicators = [outcome.status == code for code in (1, 2) if (outcome.status == code).any()]
-    hazards = []
-    if outcome.kind != "binary":
-        place = np.unique(outcome.time, return_inverse=True)[1]
-        at_risk = np.cumsum(np.bincount(place)[::-1])[::-1]
-        hazards = [np.cumsum(np.bincount(place, happened) / at_risk)[place] for happened in indicators]
-    return np.array([*indicators, *hazards], dtype=np.float32).reshape(-1, len(outcome))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...validation.arrays import Floats
+from ...validation.outcome import Outcome
 from ...validation.tasks import map_tasks
 from .chains import SWEEPS, Table, run_chain
 from .features import Feature
@@ -32,16 +33,17 @@ def impute_many(
     frame: pd.DataFrame,
     count: int,
     *,
-    known: Floats | None = None,
+    outcome: Outcome | None = None,
+    further: Floats | None = None,
     learner: Learner = "regression",
     sweeps: int = SWEEPS,
     seed: int = 0,
     categorical: Collection[str] = (),
 ) -> Imputations:
-    """`known` holds complete predictors, one a row, such as `outcome_predictors`. They are never imputed."""
+    """The outcome, and `further` complete predictors (one a row), enter every model and are never imputed."""
     features = {name: Feature.of(frame[name], is_category=name in categorical) for name in frame.columns}
-    table = Table.of(frame, features, known)
-    task = partial(run_chain, table, table.predictors(), learner, sweeps)
+    table = Table.of(frame, features, outcome, further)
+    task = partial(run_chain, table, table.equations(), learner, sweeps)
     chains = map_tasks(task, [(seed, number) for number in range(count)])
     imputed = {name: np.array([chain.imputed[name] for chain in chains]) for name in table.gaps}
     traces = {name: np.array([chain.trace[name] for chain in chains]) for name in table.gaps}

@@ -10,6 +10,7 @@ from cohortlens.core.preparation import prepare
 from cohortlens.core.run import Run
 from cohortlens.core.sources.models import open_choice
 from cohortlens.core.study.study import make_study
+from cohortlens.data.imputation.multiple import impute_many
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.validation.contrasts import paired_difference
 from cohortlens.validation.estimate import Key
@@ -69,12 +70,15 @@ def test_a_true_slope_of_one_is_recovered_only_with_the_outcome(run_of, survival
     assert pooled.lower < 1 < pooled.upper
     assert pooled.standard_error > slope(run_of(whole, survival)).standard_error
 
-    monkeypatch.setattr("cohortlens.core.completion.outcome_predictors", lambda outcome: np.empty((0, len(outcome))))
+    def without_outcome(*arguments, **options):
+        return impute_many(*arguments, **options | {"outcome": None})
+
+    monkeypatch.setattr("cohortlens.core.completion.impute_many", without_outcome)
     assert slope(run_of(gappy, survival, **settings)).value < 0.8
 
 
 def test_imputation_mends_missingness_that_depends_on_the_outcome(run_of):
-    whole, _ = patients(10_000, 2)
+    whole, _ = patients(60_000, 2)
     gappy = whole.assign(a=whole.a.mask(np.random.default_rng(0).random(len(whole)) < 0.1 + 0.5 * whole.y))
     true, pooled, complete_case = (
         run.evaluate(None, measures=[Auc, ObservedOverExpected])
