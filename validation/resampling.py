@@ -31,7 +31,7 @@ class Resampling:
 
     def blocks(self, rows: int) -> list[range]:
         """Resample numbers in blocks that are wide enough for vector instructions and small enough for the cache."""
-        width = int(np.clip((1 << 18) // max(rows, 1) // 8 * 8, 8, 128))
+        width = int(np.clip((1 << 20) // max(rows, 1) // 32 * 32, 32, 128))
         return [range(start, min(start + width, self.resamples)) for start in range(0, self.resamples, width)]
 
     def plan(self, window: Window) -> "Plan":
