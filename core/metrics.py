@@ -39,4 +39,10 @@ METRICS = {
     "specificity": Metric("Specificity", "percent", "The share of those without the event who are not flagged."),
     "ppv": Metric("PPV", "percent", "The share of the flagged who have the event."),
     "npv": Metric("NPV", "percent", "The share of those not flagged who stay free of the event."),
+    "false_positive_rate": Metric("False alarms", "percent", "The share of those without the event who are flagged."),
+    "auc_mean": Metric("Mean AUC", "fine", "The AUC averaged over follow-up, weighted by when events happen."),
+    "brier_integrated": Metric("Integrated Brier score", "fine", "The Brier score averaged over follow-up."),
+    "accuracy": Metric("Accuracy", "percent", "The share of patients who are rightly flagged or rightly not."),
+    "f1": Metric("F1", "fine", "The harmonic mean of sensitivity and PPV."),
+    "youden_index": Metric("Youden index", "fine", "Sensitivity plus specificity, less 1."),
 }

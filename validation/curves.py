@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Flags, Floats, Ints
 from .estimate import Estimate, Z, not_estimable
 from .outcome import Outcome
 
@@ -64,22 +64,34 @@ def number_at_risk(outcome: Outcome, times: Floats) -> Ints:
 
 
 def median_follow_up(outcome: Outcome) -> Estimate:
-    """The median of the reverse Kaplan-Meier curve (Schemper and Smith 1996), events coming before censorings.
+    """The median of the reverse Kaplan-Meier curve (Schemper and Smith 1996), events coming before censorings."""
+    absent = "Most patients had an event before their follow-up ended."
+    return _median(outcome, outcome.status == 0, np.ones(len(outcome)), "reverse Kaplan-Meier, log-log", absent)
 
-    Limits are where the log-log band of that curve crosses a half (Brookmeyer and Crowley 1982).
-    """
+
+def median_survival(outcome: Outcome) -> Estimate:
+    """The first time at which the Kaplan-Meier curve is at or below a half. Limits need independent rows."""
+    absent = "Not reached: more than half were still free of the event when follow-up ended."
+    median = _median(outcome, outcome.status > 0, outcome.weight, "Kaplan-Meier, log-log", absent)
+    if outcome.independent or median.value is None:
+        return median
+    return Estimate(median.value, reason="No limits for a median with repeated or weighted rows.")
+
+
+def _median(outcome: Outcome, ending: Flags, weight: Floats, method: str, absent: str) -> Estimate:
+    """Limits are where the curve's log-log band crosses a half (Brookmeyer and Crowley 1982)."""
     order = np.lexsort((outcome.status == 0, outcome.time))
-    time, censored = outcome.time[order], outcome.status[order] == 0
-    at_risk = np.arange(len(time), 0, -1.0)[censored]
-    time, followed = time[censored], np.cumprod(1 - 1 / at_risk)
+    ending, weight = ending[order], weight[order]
+    at_risk, time, weight = np.cumsum(weight[::-1])[::-1][ending], outcome.time[order][ending], weight[ending]
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        stretch = np.exp(Z * np.sqrt(np.cumsum(1 / (at_risk * (at_risk - 1)))) / -np.log(followed))
-        curves = [followed, followed**stretch, followed ** (1 / stretch)]
+        left = np.cumprod(1 - weight / at_risk)
+        stretch = np.exp(Z * np.sqrt(np.cumsum(weight / (at_risk * (at_risk - weight)))) / -np.log(left))
+        curves = [left, left**stretch, left ** (1 / stretch)]
     median, lower, upper = (
         float(time[np.argmax(below)]) if (below := c <= 0.5 + 1e-12).any() else None for c in curves
     )
     if median is None:
-        return not_estimable("Most patients had an event before their follow-up ended.")
+        return not_estimable(absent)
     if lower is None or upper is None:
         return Estimate(median, reason="No limits: the band does not cross a half.")
-    return Estimate(median, lower, upper, "reverse Kaplan-Meier, log-log")
+    return Estimate(median, lower, upper, method)

@@ -1,12 +1,17 @@
 """ROC curves, AUC over time, risk distributions and observed risk by tenth of prediction."""
 
+from collections import defaultdict
+
 import numpy as np
 
+from ...validation.contrasts import paired_difference
 from ...validation.curves import distribution, quantile_bins, roc_curve
-from ...validation.estimate import Estimate
+from ...validation.estimate import Estimate, Key
 from ...validation.evaluation import Prediction
 from ...validation.measures.auc import Auc
 from ...validation.measures.overall import ObservedRisk
+from ..comparisons.comparator import simple_comparator
+from ..comparisons.small_counts import merged_ends
 from ..results import Results
 from ..run import Run
 from .analysis import Analysis
@@ -23,7 +28,7 @@ def _curves(run: Run, results: Results) -> None:
         events, others = outcome_counts(run, horizon)
         if run.privacy.is_small(events, others) or not run.outcome.at(horizon).control.any():
             continue
-        for prediction in run.predictions(horizon):
+        for prediction in (*run.predictions(horizon), *simple_comparator(run, horizon)):
             points = int(np.clip(len(run.outcome) // max(run.privacy.min_cell, 5), 2, 100))
             roc = roc_curve(run.outcome, horizon, prediction.values, points)
             line = zip(roc.false_positive_rate, map(Estimate, roc.sensitivity.round(3)), strict=True)
@@ -46,10 +51,9 @@ def _distributions(run: Run, results: Results, horizon: float | None, prediction
         ("cases", found.case_share, found.cases),
         ("controls", found.control_share, found.controls),
     ):
-        shown = [
-            0.0 if count.exact is None else share
-            for count, share in zip(run.privacy.parts(counts.tolist()), shares, strict=True)
-        ]
+        # Neighbours of a bin with a small count share its height, so that the area is kept and nothing reads as zero.
+        runs = np.split(shares, merged_ends(run.privacy, counts[:, None])[:-1])
+        shown = [float(merged.mean()) for merged in runs for _ in merged]
         results.add_curve(
             f"distribution_{name}", prediction.name, horizon, None, zip(middles, map(Estimate, shown), strict=True)
         )
@@ -73,13 +77,26 @@ def _grouped(run: Run, results: Results, horizon: float | None, prediction: Pred
     results.add_curve("grouped_risk", prediction.name, horizon, None, [(x, e.get("observed_risk")) for x, e in points])
 
 
+def follow_up_times(run: Run, end: float) -> list[float]:
+    """Even steps up to the end, and the horizons among them, wherever enough patients have and lack the event."""
+    steps = (float(f"{end * step / TIME_POINTS:.12g}") for step in range(1, TIME_POINTS))
+    times = sorted({*steps, *(horizon for horizon in run.study.horizon_times() if horizon <= end)})
+    return [time for time in times if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
+
+
 def _auc_over_time(run: Run, results: Results, end: float) -> None:
-    times = sorted({*(end * step / TIME_POINTS for step in range(1, TIME_POINTS)), *run.study.horizon_times()})
-    shown = [time for time in times if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
-    estimates = {time: run.evaluate(time, measures=[Auc]).estimates for time in shown}
-    for candidate in run.candidates:
-        points = [(time, e) for time in shown for key, e in estimates[time].items() if key.model == candidate.name]
-        results.add_curve("auc_over_time", candidate.name, None, None, points)
+    reviewed, *others = (model.name for model in results.models)
+    points: dict[str, list[tuple[float, Estimate]]] = defaultdict(list)
+    for time in follow_up_times(run, end):
+        found = run.evaluate(time, measures=[Auc], extra=simple_comparator(run, time))
+        for name in (reviewed, *others):
+            points[name].append((time, found.get("auc", name)))
+        for name in others:
+            points[f"{reviewed}-{name}"].append(
+                (time, paired_difference(found, Key("auc", reviewed), Key("auc", name)))
+            )
+    for name, line in points.items():
+        results.add_curve("auc_over_time", name, None, None, line)
 
 
 ANALYSIS = Analysis("curves", 35, "Drawing curves", _curves)

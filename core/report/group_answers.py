@@ -1,10 +1,8 @@
 """Who is served worse? Groups are judged on calibration and net benefit, never on gaps in rates."""
 
-import math
-
-from ..analyses.subgroups import Grouping, Subgroups
+from ..analyses.subgroups import Subgroups
 from ..results import Results
-from .wording import group_name, listed, number, side
+from .wording import group_name, listed, number
 
 
 def served_worse(results: Results) -> tuple[str, str]:
@@ -12,37 +10,38 @@ def served_worse(results: Results) -> tuple[str, str]:
     subgroups, model, horizon = results.detail(Subgroups), results.models[0], results.horizons[0]
     if subgroups is None:
         return "No subgroups were chosen.", ""
-    names = [grouping.name(level) for grouping in subgroups.groupings for level in grouping.levels]
-    metric, label = ("oe_ratio", "Observed/expected") if horizon in model.risk_at else ("auc", "AUC")
-    values = [
-        e.value for name in names if (e := results.get(metric, model.name, horizon, name)) and e.value is not None
-    ]
-    evidence = f"{label} from {number(min(values))} to {number(max(values))} in {len(values)} groups" if values else ""
-    if len(values) < len(names):
-        evidence += f"{'; ' if values else ''}{len(names) - len(values)} could not be judged"
+    evidence, found = _evidence(results, subgroups), subgroups.disparities
     if horizon not in model.risk_at:
         return "A ranking alone cannot show this.", evidence
-    miscalibrated = [name for grouping in subgroups.groupings for name in _miscalibrated(results, grouping)]
-    gains = {name: results.get("net_benefit_gain", model.name, horizon, name, results.thresholds[0]) for name in names}
-    harmed = [name for name, gain in gains.items() if side(gain, 0) < 0]
+    findings = (
+        ("Its risks are further off, and too low,", found.too_low),
+        ("Its risks are further off, and too high,", found.too_high),
+        ("Acting on it does worse than no model", found.harmed),
+    )
     parts = [
         f"{finding} for {listed([group_name(results, name) for name in groups], 3)}."
-        for finding, groups in (("Its risks are further off", miscalibrated), ("It does worse than no model", harmed))
+        for finding, groups in findings
         if groups
     ]
-    return " ".join(parts) or "Inconclusive: no group is shown to be.", evidence
+    if parts or found.judged:
+        return " ".join(parts) or "Inconclusive: no group is shown to be.", evidence
+    if all(len(grouping.levels) < 2 for grouping in subgroups.groupings):
+        return "Every patient is in the same group, so none can be compared.", evidence
+    if any(grouping.too_few for grouping in subgroups.groupings):
+        return "Too few events to judge.", evidence
+    return "This cannot be shown: the groups' results have no limits.", evidence
 
 
-def _miscalibrated(results: Results, grouping: Grouping) -> list[str]:
-    """Where a group's O/E differs from the reference's, whichever of the two is clearly off and further from 1."""
-    model, horizon = results.models[0].name, results.horizons[0]
-    ratios = {level: results.get("oe_ratio", model, horizon, grouping.name(level)) for level in grouping.levels}
-
-    def error(level: str) -> float:
-        return abs(math.log(getattr(ratios[level], "value", None) or 1e-9))
-
-    differing = [
-        lv for lv in grouping.levels if side(results.get("oe_ratio_gap", model, horizon, grouping.name(lv)), 0)
-    ]
-    worse = dict.fromkeys(max(level, grouping.reference, key=error) for level in differing)
-    return [grouping.name(level) for level in worse if side(ratios[level], 1)]
+def _evidence(results: Results, subgroups: Subgroups) -> str:
+    model, horizon = results.models[0], results.horizons[0]
+    metric, label = ("oe_ratio", "Observed/expected") if horizon in model.risk_at else ("auc", "AUC")
+    names = [g.name(level) for g in subgroups.groupings for level in g.levels if level not in g.too_few]
+    estimates = [results.get(metric, model.name, horizon, name) for name in names]
+    values = [estimate.value for estimate in estimates if estimate and estimate.value is not None]
+    few = sum(len(grouping.too_few) for grouping in subgroups.groupings)
+    parts = (
+        (f"{label} from {number(min(values))} to {number(max(values))} in {len(values)} groups" if values[1:] else ""),
+        (f"{few} {'group has' if few == 1 else 'groups have'} too few events to judge" if few else ""),
+        (f"{len(names) - len(values)} suppressed or not estimable" if len(values) < len(names) else ""),
+    )
+    return "; ".join(filter(None, parts))

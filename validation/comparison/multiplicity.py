@@ -48,3 +48,10 @@ def widened(estimate: Estimate, z: float) -> Estimate:
         return estimate
     lower, upper = (value + (limit - value) * z / Z for limit in (lower, upper))
     return replace(estimate, lower=lower, upper=upper, method=f"{estimate.method}, simultaneous")
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) step-down adjustment over the tests that could be made."""
+    known = sorted(p for p in p_values if p is not None)
+    adjusted = np.minimum(np.maximum.accumulate(np.array(known) * np.arange(len(known), 0, -1)), 1)
+    return [None if p is None else float(adjusted[known.index(p)]) for p in p_values]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ...metrics import METRICS
 from ...results import Results
 from ..building import SectionPlan
-from ..document import Block, Paragraph, Table
+from ..charts import series_of, time_axis
+from ..document import Axis, Block, Chart, Figure, Paragraph, Table
 from ..questions import comparison
 from ..wording import at_horizon, percent, reasons, shown
 
@@ -15,8 +16,9 @@ def _comparison(results: Results) -> Iterator[Block]:
     if not others:
         return
     pairs = [f"{reviewed}-{other}" for other in others]
+    paired = [address for address in results.values if address.model in pairs and address.metric in METRICS]
     rows, estimates = [], []
-    for metric, horizon, at in dict.fromkeys((a.metric, a.horizon, a.at) for a in results.values if a.model in pairs):
+    for metric, horizon, at in dict.fromkeys((a.metric, a.horizon, a.at) for a in paired):
         cells = [results.get(metric, pair, horizon, at=at) for pair in pairs]
         label = METRICS[metric].label + (at_horizon(results, horizon) if len(results.horizons) > 1 else "")
         label += f", threshold {percent(at)}" if isinstance(at, float) else ""
@@ -27,9 +29,19 @@ def _comparison(results: Results) -> Iterator[Block]:
         caption=f"Paired differences: {reviewed} minus each comparator",
         columns=["Difference (95% limits)", *others],
         rows=rows,
-        note=f"Above zero favours {reviewed}, except for the Brier score and mean error, where lower is better. "
+        note=f"Above zero favours {reviewed}, except for Brier scores and mean error, where lower is better. "
         f"{reasons(estimates)}",
     )
+    curves = [results.curve("auc_over_time", pair, None) for pair in pairs]
+    if series := [
+        series_of(curve, f"Against {other}", place, limits=len(others) < 3)
+        for place, (other, curve) in enumerate(zip(others, curves, strict=True), start=1)
+        if curve
+    ]:
+        y = Axis(label="Difference in AUC", rules=[0])
+        chart = Chart(title="Difference in AUC over time", x=time_axis(results), y=y, series=series)
+        bands = " Bands are 95% limits at each time." if len(others) < 3 else ""
+        yield Figure(charts=[chart], caption=f"Above zero, {reviewed} ranks better.{bands}", compact=True)
 
 
 SECTION = SectionPlan("comparison", 60, "Comparison of models", ("23a",), _comparison)

@@ -55,7 +55,9 @@ def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:
 def _discrimination(results: Results) -> Iterator[Block]:
     yield Paragraph(text=ranking(results).answer, style="answer")
     yield from measures_table(results, ("auc", "c_harrell", "c_uno"), "Discrimination")
-    hidden = " Bars that would reveal a small count are left out." if results.study.min_cell > 1 else ""
+    hidden = (
+        " Neighbouring bars are levelled where one would reveal a small count." if results.study.min_cell > 1 else ""
+    )
     for horizon in results.horizons:
         if charts := _roc_chart(results, horizon) + _distribution_chart(results, horizon):
             caption = "The further the curve bows above the diagonal, and the less the two groups overlap, the better."

@@ -1,0 +1,152 @@
+"""Risk tiers, given or learned on the development cohort, and what happened to the patients in each."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ...data.errors import InputError
+from ...validation.arrays import Ints
+from ...validation.comparison.cutoffs import Cutoffs, chi_square_cutoffs, maximally_selected, tiers_of
+from ...validation.comparison.ordered_groups import log_rank, risk_trend
+from ...validation.comparison.significance import Significance
+from ...validation.curves import median_survival
+from ...validation.estimate import Estimate, Key
+from ...validation.evaluation import Evaluation
+from ...validation.measures.overall import ExpectedRisk, ObservedOverExpected, ObservedRisk
+from ..comparisons.development import development_run
+from ..comparisons.group_curves import at_risk_counts, middle_test, risk_curve, rough_test
+from ..comparisons.small_counts import EVENTS, SIZE, hide_complements
+from ..privacy import SUPPRESSED
+from ..results import Results
+from ..run import Run
+from .analysis import Analysis
+from .publishing import publish
+
+COLUMN = "risk tier"
+TABLE_STEPS = 5
+_NAMES = {2: ["Low", "High"], 3: ["Low", "Moderate", "High"], 4: ["Low", "Moderate", "High", "Very high"]}
+
+
+@dataclass(frozen=True)
+class Tier:
+    """`at_risk` is the number still followed at each of the record's `times`, or None where it is suppressed."""
+
+    name: str
+    median_survival: Estimate | None
+    at_risk: list[int | None]
+
+    @property
+    def group(self) -> str:
+        return f"{COLUMN}={self.name}"
+
+
+@dataclass(frozen=True)
+class Tiers:
+    """Tiers are set by the prediction at the leading horizon. `search` is what was found on the development cohort."""
+
+    cutoffs: tuple[float, ...]
+    search: Cutoffs | None
+    tiers: list[Tier]
+    times: list[float]
+    trend: Significance
+    log_rank: Significance | None
+
+
+def _tiers(run: Run, results: Results) -> Tiers | None:
+    search = _search(run)
+    if not (cutoffs := search.values if search else _given(run)):
+        return None
+    names = _NAMES.get(len(cutoffs) + 1) or [f"Tier {number + 1}" for number in range(len(cutoffs) + 1)]
+    withheld = [_publish_risks(run, results, cutoffs, names, horizon) for horizon in run.horizons]
+    assigned = [_assigned(one, cutoffs) for one in run.imputations]
+    end, tiers = max(run.study.horizon_times(), default=None), []
+    times = [] if end is None else _round_times(end)
+    for place, name in enumerate(names):
+        tier = Tier(name, SUPPRESSED if run.outcome.kind == "survival" else None, [None] * len(times))
+        if end is not None and name not in withheld[run.horizons.index(end)]:
+            outcomes = [run.outcome.take(rows == place) for rows in assigned]
+            results.add_curve(
+                "tier_risk", run.candidates[0].name, None, tier.group, risk_curve(run.privacy, outcomes, end)
+            )
+            median = _median(run, cutoffs, place) if run.outcome.kind == "survival" else None
+            tier = Tier(name, median, at_risk_counts(run.privacy, outcomes, np.array(times)))
+        tiers.append(tier)
+    trend = middle_test([risk_trend(run.outcome, run.horizons[0], rows) for rows in assigned])
+    rank = None if end is None else middle_test([log_rank(run.outcome, rows, end) for rows in assigned])
+    if withheld[0]:
+        trend, rank = rough_test(trend), rank and rough_test(rank)
+    return Tiers(cutoffs, search, tiers, times, trend, rank)
+
+
+def _given(run: Run) -> tuple[float, ...]:
+    cutoffs = run.study.tier_cutoffs
+    if run.predictions(run.horizons[0])[0].is_risk and (wrong := [cut for cut in cutoffs if not 0 < cut < 1]):
+        raise InputError(f"--tier-cutoff {wrong[0]:g} is not a risk between 0 and 1. Write 10% as 0.1.")
+    return cutoffs
+
+
+def _search(run: Run) -> Cutoffs | None:
+    if run.study.tier_search is None:
+        return None
+    if not isinstance(earlier := development_run(run), Run):
+        raise InputError(
+            "--learn-tiers needs the development cohort's patients, with their outcomes and predictions. "
+            f"{earlier or 'A file of summaries has neither.'}"
+        )
+    search = maximally_selected if run.study.tier_search == "logrank" else chi_square_cutoffs
+    found = search(earlier.outcome, earlier.predictions(run.horizons[0])[0].values, run.horizons[0])
+    if found is None:
+        raise InputError(
+            "--learn-tiers: the development cohort has too few events or different predictions to be split. Give the "
+            "cut-offs with --tier-cutoff."
+        )
+    return found
+
+
+def _assigned(run: Run, cutoffs: tuple[float, ...]) -> Ints:
+    return tiers_of(run.predictions(run.horizons[0])[0].values, cutoffs)
+
+
+def _tier_risk(run: Run, cutoffs: tuple[float, ...], place: int, horizon: float | None) -> Evaluation:
+    rows = np.flatnonzero(_assigned(run, cutoffs) == place)
+    found = run.evaluate(horizon, rows, models=slice(1), measures=[ObservedRisk, ExpectedRisk, ObservedOverExpected])
+    return replace(found, influence={})
+
+
+def _publish_risks(
+    run: Run, results: Results, cutoffs: tuple[float, ...], names: list[str], horizon: float | None
+) -> set[str]:
+    """Returns the tiers whose events are suppressed."""
+    found, hidden, counts = {}, {}, {}
+    for place, name in enumerate(names):
+        found[name] = run.pool(partial(_tier_risk, cutoffs=cutoffs, place=place, horizon=horizon)).estimates
+        rows, events = (round(found[name][key].value or 0) for key in (SIZE, EVENTS))
+        # Patients change tier between imputations, so their counts are means.
+        found[name] |= {SIZE: Estimate(float(rows)), EVENTS: Estimate(float(events))}
+        hidden[name] = set(found[name]) if run.privacy.is_small(events, rows - events) else set()
+        hidden[name] -= set() if run.privacy.is_small(rows) else {SIZE}
+        counts[name] = (not events, rows)
+    occupied = sorted((name for name in names if counts[name][1]), key=counts.__getitem__)
+    hide_complements(hidden, [occupied], set(found[names[0]]))
+    for name in names:
+        publish(results, found[name].items(), hidden[name], horizon, f"{COLUMN}={name}")
+    return {name for name in names if EVENTS in hidden[name]}
+
+
+def _median(run: Run, cutoffs: tuple[float, ...], place: int) -> Estimate:
+    key = Key("median_survival")
+    found = run.pool(lambda one: Evaluation({key: median_survival(one.outcome.take(_assigned(one, cutoffs) == place))}))
+    median = found.estimates[key]
+    value, lower, upper = (x and float(f"{max(x, 0):.3g}") for x in (median.value, median.lower, median.upper))
+    return replace(median, value=value, lower=lower, upper=upper)
+
+
+def _round_times(end: float) -> list[float]:
+    magnitude = 10 ** math.floor(math.log10(end / TABLE_STEPS))
+    step = next(m * magnitude for m in (1, 2, 5, 10) if end / (m * magnitude) < TABLE_STEPS + 2)
+    return np.round(np.arange(0, end * (1 + 1e-9), step), 10).astype(float).tolist()
+
+
+ANALYSIS = Analysis("tiers", 44, "Forming risk tiers", _tiers)

@@ -1,0 +1,1 @@
+"""What the analyses of groups, comparators, tiers and sites share."""

@@ -1,0 +1,60 @@
+"""Does the model do as well here as where it was built?"""
+
+from collections.abc import Iterator
+
+from ...analyses.development_comparison import DevelopmentComparison
+from ...metrics import METRICS
+from ...results import Results
+from ..building import SectionPlan
+from ..document import Block, Paragraph, Table
+from ..significance import p_text
+from ..wording import NOT_APPLICABLE, at_horizon, reasons, shown, side
+
+
+def _development(results: Results) -> Iterator[Block]:
+    if (record := results.detail(DevelopmentComparison)) is None:
+        return
+    if record.reason:
+        yield Paragraph(text=f"Performance in the development cohort is not known. {record.reason}")
+        return
+    auc = next(change for change in record.changes if change.metric == "auc")
+    if auc.difference and auc.difference.value is not None:
+        verdict = {1: "better", -1: "less well", 0: "neither clearly better nor worse"}[side(auc.difference, 0)]
+        difference = shown("auc", auc.difference, signed=True)
+        text = f"It ranks patients {verdict} here than in its development cohort: AUC {difference}."
+        yield Paragraph(text=text, style="answer")
+    yield Paragraph(
+        text="A model looks better than it is on the patients it was built on, so some fall is usual. The AUC also "
+        "falls where patients are more alike, even if every risk is right."
+    )
+    rows = [
+        [
+            METRICS[change.metric].label,
+            *(shown(change.metric, estimate, gap="\n") for estimate in (change.development, change.validation)),
+            shown(change.metric, change.difference, signed=True, gap="\n"),
+            p_text(change.test.p_value) if change.test else NOT_APPLICABLE,
+        ]
+        for change in record.changes
+    ]
+    yield Table(
+        caption=f"Development against validation{at_horizon(results, results.horizons[0])}",
+        columns=["Measure (95% limits)", "Development", "This cohort", "Difference", "p"],
+        rows=rows,
+        widths=[1.4, 1.2, 1.2, 1.2, 0.7],
+        note=reasons([change.difference for change in record.changes]),
+    )
+
+
+def _methods(results: Results) -> dict[str, str]:
+    if (record := results.detail(DevelopmentComparison)) is None or record.reason:
+        return {}
+    text = (
+        f"The model was applied unchanged to its development cohort ({record.cohort}) under the same rules. "
+        "Differences take the two cohorts as independent; for the AUC of a yes or no outcome this is DeLong's test."
+    )
+    return {"Development cohort": text}
+
+
+SECTION = SectionPlan(
+    "development_comparison", 62, "Development against validation", ("20c", "23a"), _development, _methods
+)

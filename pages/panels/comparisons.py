@@ -1,0 +1,82 @@
+"""Intersections, reference groups, the simple comparator and risk tiers."""
+
+import streamlit as st
+
+from ...core.study.typed_lists import parse_percentages
+from ...data.cohort import Cohort
+from ...data.columns import levels_of
+from ...models.model import Model
+from ..widgets import draft
+from .panel import Panel
+
+_MOST_OFFERED = 100
+_SEARCHES = {"logrank": "Two tiers (log-rank)", "chisquare": "Three tiers (chi-square)"}
+
+
+def _comparisons(cohort: Cohort, models: list[Model]) -> None:
+    roles = {draft.get(role) for role in ("id", "event", "time")}
+    columns = [name for name, kind in cohort.kinds.items() if name not in roles and kind != "date"]
+    draft.widget(
+        st.multiselect,
+        "Compare with a simple model built from",
+        "comparator",
+        [],
+        options=columns,
+        max_selections=10,
+        placeholder="For example age and sex",
+        help="It is fitted on this cohort, and judged on patients that the fit did not see.",
+    )
+    _groups(cohort, columns)
+    _tiers(models[0])
+    draft.widget(st.checkbox, "Add accuracy, F1 and other measures that papers report", "paper_measures", False)
+
+
+def _groups(cohort: Cohort, columns: list[str]) -> None:
+    left, right = st.columns(2)
+    first, *rest = draft.get("intersections") or [[]]
+    crossed = draft.widget(
+        left.multiselect,
+        "Judge combinations of",
+        "_crossed",
+        list(first),
+        options=columns,
+        max_selections=3,
+        placeholder="Two or three columns",
+    )
+    draft.update(intersections=[crossed, *rest] if crossed else rest)
+    grouped = [name for name in dict.fromkeys([*draft.get("subgroups", []), *crossed]) if name in cohort.kinds]
+    offered = draft.remembered("reference groups", (cohort.digest, grouped), lambda: _group_names(cohort, grouped))
+    draft.widget(
+        right.multiselect, "Measure gaps from", "reference_groups", [], options=offered, placeholder="The largest group"
+    )
+
+
+def _group_names(cohort: Cohort, columns: list[str]) -> list[str]:
+    levels = {name: levels_of(cohort.column(name))[1] for name in columns}
+    return [f"{name}={level}" for name, found in levels.items() if len(found) <= _MOST_OFFERED for level in found]
+
+
+def _tiers(model: Model) -> None:
+    left, right = st.columns(2)
+    scale = 100 if model.gives_risk else 1
+    typed = draft.widget(
+        left.text_input,
+        "Risk tiers begin at (%)" if model.gives_risk else "Risk tiers begin at scores of",
+        f"_tier_cutoffs:{scale}",
+        ", ".join(f"{scale * cutoff:.10g}" for cutoff in draft.get("tier_cutoffs", [])),
+        placeholder="For example 10, 30",
+    )
+    draft.update(tier_cutoffs=[round(share * 100 / scale, 10) for share in parse_percentages(typed or "")])
+    draft.widget(
+        right.selectbox,
+        "Or learn them on the development cohort",
+        "tier_search",
+        options=list(_SEARCHES),
+        format_func=_SEARCHES.__getitem__,
+        index=None,
+        placeholder="No",
+        help="This needs the patients that the model was built on, given on this page as the development cohort.",
+    )
+
+
+PANEL = Panel(20, "Comparator, combined groups and risk tiers", _comparisons)
