@@ -1,6 +1,9 @@
 """Interprets a formula over a fixed list of syntax. Missing values stay missing, also through comparisons."""
 
 import ast
+import keyword
+import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
@@ -38,6 +41,14 @@ _OF_ONE = {
     "abs": np.abs,
 }
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
+_OTHERS = ("hinge", "clip", "bins", "points", "rcs", "missing")
+_TEXT_OR_BACKTICKS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`([^`]+)`""")
+
+
+def written_name(name: str) -> str:
+    """An input's name as a formula writes it: in backticks, unless it is one plain word."""
+    plain = name.isidentifier() and not keyword.iskeyword(name) and unicodedata.is_normalized("NFKC", name)
+    return name if plain else f"`{name}`"
 
 
 class Expression:
@@ -45,21 +56,40 @@ class Expression:
 
     def __init__(self, text: str, inputs: Mapping[str, Variable]) -> None:
         self.inputs = inputs
+        self._in_backticks: dict[str, str] = {}
+        self._used: set[str] = set()
         if len(text) > LONGEST_FORMULA:
             raise InputError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
         try:
-            tree = ast.parse(" ".join(text.splitlines()).strip(), mode="eval")
+            line = " ".join(text.splitlines()).strip()
+            tree = ast.parse(_TEXT_OR_BACKTICKS.sub(self._stand_in, line), mode="eval")
         except (SyntaxError, ValueError) as error:
             raise InputError(
                 f"the formula cannot be read ({getattr(error, 'msg', error)}); check it for typos"
             ) from None
         except (RecursionError, MemoryError):
             raise InputError("the formula has too many terms, or is nested too deeply") from None
-        self._term = self._compile(tree.body, 0)
+        self._addends: list[tuple[frozenset[str], float, Term]] = []
+        for sign, part in _summands(tree.body):
+            self._used = set()
+            term = self._compile(part, 0)
+            self._addends.append((frozenset(self._used), sign, term))
+        self.names = frozenset[str]().union(*(names for names, _, _ in self._addends))
 
     def __call__(self, frame: pd.DataFrame) -> Floats:
         with np.errstate(all="ignore"):
-            return _finite(np.broadcast_to(self._term(frame), len(frame)))
+            return _finite(np.broadcast_to(sum(sign * term(frame) for _, sign, term in self._addends), len(frame)))
+
+    def addends(self, frame: pd.DataFrame) -> list[tuple[frozenset[str], Floats]]:
+        """The terms of the outermost sum, each with the names that it uses."""
+        with np.errstate(all="ignore"):
+            return [(names, np.broadcast_to(sign * term(frame), len(frame))) for names, sign, term in self._addends]
+
+    def _stand_in(self, found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]
+        self._in_backticks[word := f"_in_backticks_{len(self._in_backticks)}"] = found[1]
+        return word
 
     def _compile(self, node: ast.expr, depth: int) -> Term:
         if depth > DEEPEST_NESTING:
@@ -72,8 +102,8 @@ class Expression:
             case ast.Constant(value=int() | float()):
                 number = _number(node)
                 return lambda _: number
-            case ast.Name(id=name):
-                if self._variable(name).type == "category":
+            case ast.Name():
+                if self.inputs[name := self._input(node)].levels:
                     raise InputError(f"'{name}' is a category; compare it with a level, as in ({name} == \"...\")")
                 return lambda frame: frame[name].to_numpy(dtype=float)
             case ast.UnaryOp(op=ast.USub() | ast.UAdd()) | ast.BinOp(op=ast.Add() | ast.Sub()):
@@ -93,8 +123,8 @@ class Expression:
                 return lambda frame: np.where(
                     np.isnan(held := test(frame)), np.nan, np.where(held, yes(frame), no(frame))
                 )
-            case ast.Compare(left=ast.Name(id=name), ops=[op], comparators=[other]) if self._variable(name).levels:
-                return self._is_level(name, op, other)
+            case ast.Compare(left=ast.Name() as left, ops=[op], comparators=[other]) if self._is_category(left):
+                return self._is_level(self._input(left), op, other)
             case ast.Compare() if all(type(op) in _COMPARISONS for op in node.ops):
                 tests = [_COMPARISONS[type(op)] for op in node.ops]
                 return _applied(
@@ -112,13 +142,37 @@ class Expression:
                         "rcs(x, knots, k) needs three or more rising knots, and k from 1 to their number less 2"
                     )
                 return _applied(lambda values: spline_column(values, knots, int(which)), inner(x))
-        functions = ", ".join([*_OF_ONE, *_OF_SEVERAL, "rcs"])
+            case ast.Call(func=ast.Name(id="hinge"), args=[x, knot], keywords=[]):
+                return _applied(lambda values, at: np.maximum(values - at, 0), inner(x), inner(knot))
+            case ast.Call(func=ast.Name(id="clip"), args=[_, _, _], keywords=[]):
+                return _applied(np.clip, *map(inner, node.args))
+            case ast.Call(func=ast.Name(id="bins"), args=[x, ast.List() as edges, ast.List() as values], keywords=[]):
+                return _applied(_binned(edges, values), inner(x))
+            case ast.Call(func=ast.Name(id="points"), args=[ast.Name() as x, ast.Dict() as table], keywords=[]):
+                return self._points(self._input(x), table)
+            case ast.Call(func=ast.Name(id="missing"), args=[ast.Name() as x], keywords=[]):
+                name = self._input(x)
+                return lambda frame: frame[name].isna().to_numpy(dtype=float)
+        functions = ", ".join([*_OF_ONE, *_OF_SEVERAL, *_OTHERS])
         raise InputError(f"the formula may hold only numbers, inputs, arithmetic, comparisons and {functions}")
 
-    def _variable(self, name: str) -> Variable:
+    def _input(self, node: ast.Name) -> str:
+        name = self._in_backticks.get(node.id, node.id)
         if name not in self.inputs:
             raise InputError(f"the formula uses '{name}', which is not among its inputs. {nearest(name, self.inputs)}")
-        return self.inputs[name]
+        self._used.add(name)
+        return name
+
+    def _is_category(self, node: ast.Name) -> bool:
+        return bool(self.inputs[self._input(node)].levels)
+
+    def _points(self, name: str, table: ast.Dict) -> Term:
+        levels = [level_key(level) for level in self.inputs[name].levels]
+        keys = [level_key(key.value) if isinstance(key, ast.Constant) else "" for key in table.keys]
+        if not levels or sorted(keys) != sorted(levels):
+            raise InputError(f"points({name}, ...) needs a category, and one number for each of its levels")
+        points = np.array([*(_number(table.values[keys.index(level)]) for level in levels), np.nan])
+        return lambda frame: points[frame[name].cat.codes.to_numpy()]
 
     def _is_level(self, name: str, op: ast.cmpop, other: ast.expr) -> Term:
         levels = self.inputs[name].levels
@@ -134,9 +188,17 @@ class Expression:
         return lambda frame: table[frame[name].cat.codes.to_numpy()]
 
 
+def _binned(edges: ast.List, values: ast.List) -> Callable[[Floats], Floats]:
+    """A value that equals a cut belongs to the bin above it."""
+    cuts, points = [_number(cut) for cut in edges.elts], np.array([_number(value) for value in values.elts])
+    if sorted(set(cuts)) != cuts or len(points) != len(cuts) + 1:
+        raise InputError("bins(x, cuts, values) needs rising cuts, and one value more than there are cuts")
+    return lambda x: points[np.searchsorted(cuts, x, side="right")]
+
+
 def _summands(node: ast.expr) -> list[tuple[float, ast.expr]]:
     """The signed terms of a sum. A long sum is a deep tree, but is not nested in the writer's sense."""
-    if isinstance(node, ast.UnaryOp):
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
         return [(-1.0 if isinstance(node.op, ast.USub) else 1.0, node.operand)]
     parts = []
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):

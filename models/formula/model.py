@@ -1,84 +1,167 @@
-"""A logistic, Cox or Fine-Gray model given as a linear predictor and a baseline."""
+"""A model given as linear predictors, a link and baselines."""
 
 import hashlib
 import re
-from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, model_validator
+import yaml
 
-from ...data.durations import Duration, TimeUnit
-from ...data.specifications import Specification
-from ...data.variables import Variable
-from ...validation.arrays import Floats
+from ...data.durations import Duration
+from ...data.specifications import specify
+from ...validation.arrays import Flags, Floats
 from ...validation.measures.calibration import inverse_link
-from ..model import Model
-from .expression import Expression
+from ..model import Model, Terms
+from .links import accelerated_risk, cumulative_incidence, proportional_risk, step_at, tabled_risk
+from .specification import Cause, Formula
 
-_LINK_NAMES = {"logistic": "logistic", "cox": "Cox", "fine_gray": "Fine-Gray"}
+LINK_NAMES = {
+    "logistic": "a logistic model",
+    "cox": "a Cox model",
+    "fine_gray": "a Fine-Gray model",
+    "aft": "an accelerated failure time model",
+    "cause_specific": "cause-specific Cox models",
+    "table": "a table of risks by score",
+}
 _LONG_DECIMAL = re.compile(r"(?<![\w.])\d+\.\d{7,}")
-
-
-def _shortened(found: re.Match[str]) -> str:
-    return f"{float(found[0]):.6g}"
-
-
-class Formula(Specification):
-    format: int = Field(ge=1, le=1, description="The version of this file format.")
-    name: str = Field(min_length=1, max_length=100)
-    title: str | None = None
-    citation: str | None = None
-    link: Literal["logistic", "cox", "fine_gray"]
-    inputs: dict[str, Variable]
-    linear_predictor: str
-    time_unit: TimeUnit | None = None
-    baseline_survival: dict[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0, le=1)]] = Field(
-        default_factory=dict, description="By time, the chance of no event when the linear predictor is 0."
-    )
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        Expression(self.linear_predictor, self.inputs)
-        if self.link == "logistic" and self.baseline_survival:
-            raise ValueError("a logistic model takes no 'baseline_survival'; put its intercept in the formula")
-        if self.baseline_survival and self.time_unit is None:
-            raise ValueError("'baseline_survival' needs the 'time_unit' of its times")
-        survival = [self.baseline_survival[time] for time in sorted(self.baseline_survival)]
-        if survival != sorted(survival, reverse=True):
-            raise ValueError("'baseline_survival' rises with time; give the chance of no event, not the risk")
-        return self
+_LONGEST_QUOTED = 1_500
 
 
 class FormulaModel(Model):
-    """risk = 1 - baseline_survival ^ exp(lp), or the inverse logit of lp. Without a baseline it only ranks."""
+    """A Cox or Fine-Gray model without a baseline only ranks."""
+
+    suffix = ".yaml"
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self.name, self.title, self.citation = formula.name, formula.title, formula.citation
-        self.inputs = formula.inputs
+        self._describe(formula)
         self.digest = hashlib.sha256(formula.model_dump_json(exclude_defaults=True).encode()).hexdigest()
-        self.times = tuple(Duration(time, formula.time_unit or "days") for time in sorted(formula.baseline_survival))
-        self.gives_risk = formula.link == "logistic" or bool(self.times)
-        self.ignores_competing_events = formula.link == "cox" and self.gives_risk
-        self.method = (
-            f"Predictions were computed, without refitting, from a {_LINK_NAMES[formula.link]} model with the linear "
-            f"predictor {_LONG_DECIMAL.sub(_shortened, ' '.join(formula.linear_predictor.split()))}."
-        )
-        self._linear_predictor = Expression(formula.linear_predictor, formula.inputs)
+        self.times = _times(formula)
+        self.continuous = formula.full_baseline or formula.link == "aft"
+        self.gives_risk = formula.link in ("logistic", "table") or bool(self.times)
+        self.ignores_competing_events = formula.link in ("cox", "aft") and self.gives_risk
+        self.method = _method(formula)
+        if formula.link == "logistic":
+            self.link = "logistic"
+        elif formula.link in ("cox", "fine_gray") and not formula.equations:
+            self.link = "cox"
+        self._steps = {name: formula.compiled(text, name) for name, text in formula.define.items()}
+        self._predictors = [formula.compiled(cause.linear_predictor) for cause in (*formula.causes, *formula.competing)]
+        self._groups = [formula.compiled(equation.when) for equation in formula.equations]
 
     def score(self, inputs: pd.DataFrame) -> Floats:
-        return self._linear_predictor(inputs)
+        """The linear predictor. Groups with their own baselines, and causes, are compared by their last risk."""
+        formula, frame = self.formula, self._frame(inputs)
+        if formula.link == "cause_specific":
+            return self.risk(inputs, self.times[-1:])[:, 0]
+        score = np.full(len(frame), np.nan)
+        for cause, rows, values in self._by_group(frame):
+            if formula.equations and cause.baseline_survival:
+                values = values + np.log(max(_hazard(cause, np.array([self.times[-1].amount]))[0], 1e-300))
+            score[rows] = values
+        return self._direction() * score
 
     def risk(self, inputs: pd.DataFrame, times: Sequence[Duration | None]) -> Floats:
-        score = self.score(inputs)[:, None]
-        if self.formula.link == "logistic":
-            return np.repeat(inverse_link(score, "binary"), len(times), axis=1)
-        return -np.expm1(np.exp(np.minimum(score, 700)) * np.log([self._baseline(time) for time in times]))
+        formula, frame = self.formula, self._frame(inputs)
+        if formula.link == "cause_specific":
+            grid = np.array([time.amount for time in self.times])
+            hazards = np.array([_hazard(cause, grid) for cause in (*formula.causes, *formula.competing)])
+            scores = np.column_stack([predictor(frame) for predictor in self._predictors])
+            steps = np.searchsorted(grid, [self._own_time(time) for time in times], side="right")
+            return cumulative_incidence(scores, hazards, steps.tolist())
+        risk = np.full((len(frame), len(times)), np.nan)
+        for cause, rows, values in self._by_group(frame):
+            risk[rows] = self._linked(values, cause, times)
+        return risk
 
-    def _baseline(self, time: Duration | None) -> float:
-        if time is None or not self.covers(time):
-            raise ValueError(f"The model has no baseline at {time}.")
-        closest = min(self.times, key=lambda own: abs(own.amount - time.to(own.unit)))
-        return self.formula.baseline_survival[closest.amount]
+    def risk_from_score(self, score: Floats, times: Sequence[Duration | None]) -> Floats:
+        return self._linked(score, self.formula.causes[0], times)
+
+    def terms(self, inputs: pd.DataFrame) -> Terms | None:
+        if len(self._predictors) > 1 or self._groups:
+            return None
+        roots = {name: {name} for name in self.inputs}
+        for name, step in self._steps.items():
+            roots[name] = set[str]().union(*(roots[other] for other in step.names))
+        terms: Terms = {}
+        for names, values in self._predictors[0].addends(self._frame(inputs)):
+            used = set[str]().union(*(roots[name] for name in names))
+            key = tuple(name for name in self.inputs if name in used)
+            terms[key] = terms.get(key, 0.0) + self._direction() * values
+        return terms
+
+    def described(self, **changes: Any) -> "FormulaModel":
+        return formula_model(self.formula.model_dump(exclude_defaults=True) | changes)
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.to_yaml(), encoding="utf-8")
+
+    def to_yaml(self) -> str:
+        content = self.formula.model_dump(mode="json", exclude_defaults=True)
+        return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=110)
+
+    def _direction(self) -> float:
+        """An AFT model predicts the time to the event, and a table may run either way."""
+        table = self.formula.risk_by_score
+        return -1.0 if self.formula.link == "aft" or (table and table[max(table)] < table[min(table)]) else 1.0
+
+    def _frame(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        columns = {name: variable.filled(inputs[name]) for name, variable in self.inputs.items()}
+        frame = pd.DataFrame(columns, index=inputs.index, copy=False)
+        for name, step in self._steps.items():
+            frame = pd.concat([frame, pd.Series(step(frame), frame.index, name=name)], axis=1)
+        return frame
+
+    def _by_group(self, frame: pd.DataFrame) -> Iterator[tuple[Cause, Flags | slice, Floats]]:
+        """Each equation, its rows and their linear predictors. A row in no group, or in two, gets none."""
+        if not self._groups:
+            yield self.formula.causes[0], slice(None), self._predictors[0](frame)
+            return
+        members = np.array([np.nan_to_num(group(frame)) != 0 for group in self._groups])
+        members &= members.sum(axis=0) == 1
+        for equation, predictor, rows in zip(self.formula.equations, self._predictors, members, strict=True):
+            yield equation, rows, predictor(frame[rows])
+
+    def _linked(self, values: Floats, cause: Cause, times: Sequence[Duration | None]) -> Floats:
+        formula = self.formula
+        if formula.link == "logistic":
+            return np.repeat(inverse_link(values[:, None], "binary"), len(times), axis=1)
+        if formula.link == "table":
+            return np.repeat(tabled_risk(values, formula.risk_by_score), len(times), axis=1)
+        own = np.array([self._own_time(time) for time in times])
+        if formula.distribution and formula.scale:
+            return accelerated_risk(values, own, formula.distribution, formula.scale)
+        return proportional_risk(values, _hazard(cause, own))
+
+
+def formula_model(content: dict[str, Any], source: str = "The model") -> FormulaModel:
+    """The model that a formula file with these keys would hold."""
+    return FormulaModel(specify(Formula, content, source))
+
+
+def _hazard(cause: Cause, times: Floats) -> Floats:
+    curve = cause.baseline_survival
+    return step_at(np.array(list(curve)), -np.log(list(curve.values())), times)
+
+
+def _times(formula: Formula) -> tuple[Duration, ...]:
+    """The times of its baselines, as far as all of them reach."""
+    if formula.horizon:
+        return (Duration.parse(formula.horizon, None),)
+    curves = [cause.baseline_survival for cause in (*formula.causes, *formula.competing)]
+    end = min(max(curve, default=0) for curve in curves)
+    amounts = [formula.longest_time] if formula.longest_time else sorted({t for c in curves for t in c if t <= end})
+    return tuple(Duration(amount, formula.time_unit or "days") for amount in amounts)
+
+
+def _method(formula: Formula) -> str:
+    opening = f"Predictions were computed, without refitting, from {LINK_NAMES[formula.link]}"
+    if formula.equations:
+        return f"{opening} with an equation for each of {len(formula.equations)} groups of patients."
+    text = _LONG_DECIMAL.sub(lambda found: f"{float(found[0]):.6g}", " ".join(str(formula.linear_predictor).split()))
+    if formula.define or formula.competing or len(text) > _LONGEST_QUOTED:
+        return f"{opening} of {len(formula.inputs)} inputs, as written in the model file."
+    return f"{opening} with the linear predictor {text}."
