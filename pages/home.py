@@ -1,32 +1,92 @@
-"""Where a visit starts."""
+"""Where a visit starts: the committee's dashboard, and the ways into a validation."""
 
 import copy
+from datetime import date
 
 import streamlit as st
 
+from ..core.access import current_person
 from ..core.examples import EXAMPLES
+from ..core.governance.inventory import Standing, standings
 from ..core.jobs.jobs import start_job
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
+from .widgets.standing import latest_evidence, status_badge
+from .widgets.text import literal
+
+SHOWN_AT_ONCE = 8
+EXAMPLES_IN_A_ROW = 3
 
 
 def home() -> None:
+    models, analyst = standings(), current_person().may("analyst")
     st.title("Does this prediction model work on our patients?")
-    st.write(
-        "Bring a cohort and a model, or only its scores. CohortLens checks the data, judges the model and writes a "
-        "report for your committee. No patient row leaves this computer."
-    )
-    if st.button("Use my cohort", type="primary"):
-        go_to("cohort")
-    st.subheader("Try an example")
-    for column, (name, example) in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES.items(), strict=True):
-        column.markdown(f"**{example.settings['title']}**\n\n{example.summary}")
-        column.caption(example.credit)
-        if column.button("Run this example", key=f"example:{name}"):
-            draft.start_over(
-                copy.deepcopy(example.settings) | {"_job": start_job("validate", {"study": example.settings})}
+    if analyst:
+        if not models:
+            st.write(
+                "Bring a cohort and a model, or only its scores. CohortLens checks the data, judges the model and "
+                "writes a report for your committee. No patient row leaves this computer."
             )
-            go_to("results")
+        if st.button("Use my cohort", type="primary"):
+            go_to("cohort")
+    if models:
+        _dashboard(models)
+    elif not analyst:
+        st.info("No model has been validated yet. Once an analyst has run a study, it is listed here.")
+    if analyst:
+        _examples()
+
+
+def _dashboard(models: list[Standing]) -> None:
+    st.subheader("Our models")
+    today = date.today()
+    counts = {
+        "Overdue for review": sum(model.overdue(today) for model in models),
+        "With an alert": sum(len(model.concerns(today)) > model.overdue(today) for model in models),
+        "Awaiting a decision": sum(model.status == "under review" for model in models),
+        "Approved": sum(model.status.startswith("approved") for model in models),
+    }
+    for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
+        column.metric(label, count)
+    shown = st.session_state.get("models_shown", SHOWN_AT_ONCE)
+    for model in models[:shown]:
+        with st.container(border=True):
+            _card(model, today)
+    if len(models) > shown and st.button(f"Show {len(models) - shown} more"):
+        st.session_state["models_shown"] = len(models)
+        st.rerun()
+
+
+def _card(model: Standing, today: date) -> None:
+    listing = model.listing
+    about, evidence, action = st.columns([4, 5, 1.2])
+    review = f" Review by {model.review_date:%d %b %Y}" if model.review_date else ""
+    about.markdown(f"**{literal(model.title)}**  \n{status_badge(model)}{review}")
+    about.caption(
+        literal(f"Owner: {listing.owner or 'not stated'}\nIntended use: {listing.intended_use[:200] or 'not stated'}")
+    )
+    evidence.markdown(latest_evidence(model))
+    if action.button("Open", key=f"open:{listing.key}", width="stretch"):
+        draft.update(_standing=listing.key, _reviewed=None)
+        go_to("review")
+    if concerns := model.concerns(today):
+        st.warning(literal("\n".join(concerns)))
+
+
+def _examples() -> None:
+    st.subheader("Try an example")
+    examples = list(EXAMPLES.items())
+    across = 2 if len(examples) in (2, 4) else EXAMPLES_IN_A_ROW
+    for start in range(0, len(examples), across):
+        row = examples[start : start + across]
+        for column, (name, example) in zip(st.columns(across), row, strict=False):
+            card = column.container(border=True, height="stretch")
+            card.markdown(f"**{example.settings['title']}**\n\n{example.summary}")
+            card.caption(example.credit)
+            if card.button("Run this example", key=f"example:{name}"):
+                job = start_job("validate", {"study": example.settings})
+                draft.start_over(copy.deepcopy(example.settings) | {"_job": job})
+                go_to("results")
 
 
 PAGE = PagePlan("home", "Home", "", 0, home, "viewer")

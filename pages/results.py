@@ -1,34 +1,60 @@
 """Step 5: read a run's report and download it."""
 
+from functools import partial
+
 import streamlit as st
 
-from ..core.report.downloads import DOWNLOADS
-from ..core.store.runs import list_runs, run_document, run_file
-from .shell.navigation import PagePlan, send_back
+from ..core.report.downloads import DOWNLOADS, zipped
+from ..core.store.runs import list_runs, run_contents, run_document, run_file, run_files
+from .shell.navigation import PagePlan, go_to, send_back
 from .widgets import draft
 from .widgets.document import show_sections
+from .widgets.downloads import logged_download
 from .widgets.jobs import await_job
+from .widgets.standing import run_label
 
 
 def results_page() -> None:
     st.title("Results")
     if finished := await_job("_job"):
         draft.update(_run=finished["run"])
-    listed = draft.remembered("runs", draft.get("_run"), list_runs) if draft.get("_run") else list_runs()
-    runs = {run.id: f"{run.title} · {run.finished:%d %b %Y %H:%M:%S}" for run in listed}
-    if not runs:
+    elif draft.get("_job_failed") == "_job":
+        # Another study's report under the message would read as this one's result.
+        draft.update(_job_failed=None)
+        st.button("Show earlier results")
+        return
+    if not (runs := {run.id: run for run in list_runs()}):
         send_back("There are no results yet.", "Start with a cohort or an example", "home")
-    start = list(runs).index(draft.get("_run")) if draft.get("_run") in runs else 0
-    chosen = st.selectbox("Run", runs, index=start, format_func=runs.__getitem__, label_visibility="collapsed")
-    if chosen != list(runs)[start]:
+    start = draft.get("_run") if draft.get("_run") in runs else next(iter(runs))
+    draft.update(_run=start)
+    chosen = st.selectbox(
+        "Run", runs, list(runs).index(start), lambda key: run_label(runs[key]), label_visibility="collapsed"
+    )
+    if chosen != start:
         draft.update(_run=chosen)
         st.rerun()
     with st.container(horizontal=True):
-        for place, (name, label) in enumerate(DOWNLOADS.items()):
-            st.download_button(
-                label, run_file(chosen, name), name, type="secondary" if place else "primary", on_click="ignore"
-            )
-    show_sections(draft.remembered("document", chosen, lambda: run_document(chosen)).sections, f"section:{chosen}")
+        _downloads(start)
+        if st.button("Review and decide"):
+            draft.update(_standing=runs[start].model, _reviewed=start)
+            go_to("review")
+    show_sections(draft.remembered("document", start, lambda: run_document(start)).sections, f"section:{start}")
+
+
+def _downloads(run: str) -> None:
+    kept, about = draft.remembered("files", run, lambda: run_files(run)), f"run {run}"
+    (main, label), *others = [(name, label) for name, label in DOWNLOADS.items() if name in kept]
+    logged_download(label, main, partial(run_file, run, main), about=about, type="primary")
+    with st.popover("More formats"):
+        for name, label in others:
+            logged_download(label, name, partial(run_file, run, name), about=about, width="stretch")
+        logged_download(
+            "Tables and figures", "tables-and-figures.zip", partial(_parts, run), about=about, width="stretch"
+        )
+
+
+def _parts(run: str) -> bytes:
+    return zipped({name: content for name, content in run_contents(run).items() if "/" in name})
 
 
 PAGE = PagePlan("results", "5. Results", "Validate a model", 50, results_page, "viewer")

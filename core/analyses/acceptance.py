@@ -1,7 +1,10 @@
-"""The evidence against each acceptance criterion, at the leading horizon and threshold."""
+"""The evidence against each acceptance criterion."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ...data.durations import Duration
 from ...validation.estimate import Estimate, not_estimable
 from ..results import Results
 from ..run import Run
@@ -12,32 +15,82 @@ from .subgroups import Subgroups
 
 @dataclass(frozen=True)
 class Judgement:
+    """`threshold` is None where the measure has none."""
+
     criterion: Criterion
     group: str | None
     estimate: Estimate
     verdict: Verdict
+    horizon: float | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
 class Acceptance:
     judgements: list[Judgement]
 
+    def tally(self) -> dict[str, int]:
+        counts = Counter(judgement.verdict for judgement in self.judgements)
+        return {verdict: counts[verdict] for verdict in ("met", "not met", "inconclusive") if counts[verdict]}
+
+
+@dataclass(frozen=True)
+class CriteriaLock:
+    """The criteria in force on the day when the store first held results for this model, outcome and cohort."""
+
+    date: str
+    criteria: list[str]
+    changed: bool
+
 
 def _acceptance(run: Run, results: Results) -> Acceptance | None:
-    subgroups = results.detail(Subgroups)
-    groups = [
-        grouping.name(level) for grouping in (subgroups.groupings if subgroups else []) for level in grouping.levels
-    ]
-    judgements = []
-    for criterion in run.study.criteria:
-        for group in groups if criterion.scope == "subgroups" else [None]:
-            where = (criterion.metric, run.candidates[0].name, run.horizons[0], group)
-            estimate = results.get(*where) or results.get(*where, run.thresholds[0])
-            estimate = estimate or not_estimable("This measure does not apply to the study.")
-            judgements.append(Judgement(criterion, group, estimate, criterion.judge(estimate)))
-        if criterion.scope == "subgroups" and not groups:
-            judgements.append(Judgement(criterion, None, not_estimable("No subgroup was chosen."), "inconclusive"))
+    judgements = [found for criterion in run.study.criteria for found in _judge(criterion, results)]
     return Acceptance(judgements) if judgements else None
+
+
+def _judge(criterion: Criterion, results: Results) -> Iterator[Judgement]:
+    """What the study did not measure is inconclusive, never met."""
+
+    def unmeasured(reason: str) -> Judgement:
+        return Judgement(criterion, None, not_estimable(reason), "inconclusive")
+
+    horizons, threshold = _horizons(criterion, results), criterion.threshold or results.thresholds[0]
+    groups = _groups(criterion, results) if criterion.scope == "subgroups" else [None]
+    if not horizons:
+        yield unmeasured(f"The study has no horizon of {criterion.horizon}.")
+    elif threshold not in results.thresholds:
+        yield unmeasured(f"The study has no threshold of {threshold:g}.")
+    elif not groups:
+        yield unmeasured(
+            f"The study has no subgroup {criterion.group}." if criterion.group else "No subgroup was chosen."
+        )
+    else:
+        for group in groups:
+            where = (criterion.metric, results.models[0].name, horizons[0], group)
+            flagged = results.get(*where, threshold)
+            estimate = flagged or results.get(*where) or not_estimable("This measure does not apply to the study.")
+            if flagged and not results.study.thresholds:
+                estimate = not_estimable("Choose a threshold: one taken from the data cannot settle a criterion.")
+            at = threshold if flagged and results.study.thresholds else None
+            yield Judgement(criterion, group, estimate, criterion.judge(estimate), horizons[0], at)
+
+
+def _horizons(criterion: Criterion, results: Results) -> list[float | None]:
+    if criterion.horizon is None:
+        return results.horizons
+    wanted = Duration.parse(criterion.horizon, results.study.time_unit or "days")
+    return [time for time in results.horizons if time is not None and results.study.duration(time).matches(wanted)]
+
+
+def _groups(criterion: Criterion, results: Results) -> list[str | None]:
+    subgroups = results.detail(Subgroups)
+    return [
+        grouping.name(level)
+        for grouping in (subgroups.groupings if subgroups else [])
+        for level in grouping.levels
+        if criterion.group in (None, grouping.column, grouping.name(level))
+        and not (criterion.metric.endswith("_gap") and level == grouping.reference)
+    ]
 
 
 ANALYSIS = Analysis("acceptance", 90, "Applying the criteria", _acceptance)

@@ -1,4 +1,4 @@
-"""`cohortlens`. Exit status 0 means done, 2 means refused input, and 1 means a fault."""
+"""`cohortlens`. Exit status 0 means done, 1 a fault or a failed verification, 2 refused input, 3 unmet criteria."""
 
 import sys
 
@@ -7,6 +7,7 @@ import typer
 from ...data.discovery import discover
 from ...data.errors import InputError
 from ..failures import explain_failure
+from ..startup import tune_process
 
 
 def build() -> typer.Typer:
@@ -22,6 +23,8 @@ def build() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        tune_process()
     try:
         build()(arguments, prog_name="cohortlens")
     except Exception as error:

@@ -12,6 +12,7 @@ from ...data.errors import InputError
 from ..progress import Progress
 from .settings import option
 
+CRITERIA_FAILED = 3
 OutFolder = Annotated[Path, option("--out", "DIR", "The folder that receives the report.")]
 
 
@@ -38,20 +39,49 @@ def require_writable(out: Path) -> None:
         raise InputError(f"--out '{out}' is not a folder that can be written to. Choose another.") from None
 
 
+def print_table(columns: list[str], rows: list[list[str]], if_empty: str) -> None:
+    widths = [max(map(len, cells)) for cells in zip(columns, *rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in (columns, *rows))
+    typer.echo("\n".join(lines) if rows else if_empty)
+
+
 def run_and_save(settings: dict[str, Any], out: Path) -> None:
-    """Run a study, keep it in the store and write its files."""
+    """Run a study, keep it in the store and write its files. `fail_on` among the settings chooses the exit status."""
+    from ..analyses.acceptance import Acceptance
+    from ..governance.trends import Monitoring
+    from ..report.sections.acceptance import tally_in_words
     from ..sources.references import with_absolute_paths
+    from ..store import audit
+    from ..store.database import refuse_newer_store
     from ..store.runs import save_run
     from ..study.study import make_study
     from ..workflow import run_study
 
-    study = with_absolute_paths(make_study(settings))
+    study = with_absolute_paths(make_study({key: value for key, value in settings.items() if key != "fail_on"}))
+    failing = _failing_verdicts(settings.get("fail_on"), bool(study.criteria))
     require_writable(out)
+    refuse_newer_store()
     with shown_progress() as progress:
         report = run_study(study, progress=progress)
         progress(0.88, "Typesetting the report")
-        save_run(report)
+        identifier = save_run(report)
         report.save(out)
-    for finding in report.results.findings:
-        typer.echo(f"Warning: {finding}", err=True)
-    typer.echo(f"{report.document.summary}\nReport: {out / 'report.pdf'}")
+        audit.record("export", f"run {identifier}", to=out.resolve())
+    acceptance, monitoring = report.results.detail(Acceptance), report.results.detail(Monitoring)
+    for warning in (*report.results.findings, *report.results.caveats):
+        typer.echo(f"Warning: {warning}", err=True)
+    for alert in monitoring.alerts if monitoring else []:
+        typer.echo(f"Alert: {alert}", err=True)
+    criteria = f"\nCriteria: {tally_in_words(acceptance.tally())}." if acceptance else ""
+    typer.echo(f"{report.document.summary}{criteria}\nRun: {identifier[:8]}\nReport: {out / 'report.pdf'}")
+    if acceptance and failing & acceptance.tally().keys():
+        raise typer.Exit(CRITERIA_FAILED)
+
+
+def _failing_verdicts(fail_on: str | None, has_criteria: bool) -> set[str]:
+    choices = {None: set(), "not-met": {"not met"}, "inconclusive": {"not met", "inconclusive"}}
+    if fail_on not in choices:
+        raise InputError(f"--fail-on '{fail_on}' is not known. Choose not-met or inconclusive.")
+    if fail_on and not has_criteria:
+        raise InputError("--fail-on needs criteria to judge. Give --policy or --criterion.")
+    return choices[fail_on]

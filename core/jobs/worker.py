@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..access import Person, identify_with
 from ..failures import explain_failure
+from ..startup import tune_process
 from .jobs import JobState, record_state
 
 
@@ -25,4 +26,5 @@ def work(place: Path) -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     work(Path(sys.argv[1]))

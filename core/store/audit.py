@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
@@ -33,9 +35,18 @@ class Entry:
     previous: str
     hash: str = ""
 
+    def brief(self) -> str:
+        """The subject, with identifiers as short as the app shows them."""
+        return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{24,}", r"\1", str(self.subject))
+
     def digest(self) -> str:
         """SHA-256 of every other field, as a JSON list."""
-        return hashlib.sha256(json.dumps(astuple(self)[:-1], default=str).encode()).hexdigest()
+        return seal(astuple(self)[:-1])
+
+
+def seal(row: Sequence[object]) -> str:
+    """The hash of a table's row. Logged beside the action that wrote the row, it shows any later edit."""
+    return hashlib.sha256(json.dumps(list(row), default=str).encode()).hexdigest()
 
 
 def record(action: Action, subject: str, **detail: object) -> Entry:

@@ -1,51 +1,83 @@
 """A committee's acceptance criteria, and how an estimate is judged against one."""
 
 import re
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from ...data.durations import Duration
 from ...data.errors import nearest
 from ...data.specifications import Specification
 from ...validation.estimate import Estimate
-from ..metrics import METRICS
+from ..metrics import METRICS, Metric
 
 Verdict = Literal["met", "not met", "inconclusive"]
 
+_NUMBER = r"(-?[\d.]+%?)"
+_RULE = re.compile(
+    rf"(?:{_NUMBER} ?<= ?)?([a-z]\w*) ?(?:@ ?{_NUMBER})? ?(?:>= ?{_NUMBER}|<= ?{_NUMBER})?"
+    r"(?: at ([\d.]+ ?[a-z]*?))?(?: in (.+))?",
+    re.IGNORECASE,
+)
+_AT_MOST_ONE = {"auc", "c_harrell", "c_uno", "brier", "net_benefit"}
+
+
+def metric_of(name: str) -> Metric:
+    """Also for a name that ends in `_gap`: a group's value minus that of the reference group."""
+    if name in METRICS:
+        return METRICS[name]
+    base = METRICS[name.removesuffix("_gap")]
+    return replace(base, label=f"Gap in {base.label}")
+
+
+def _amount(text: str | None) -> float | None:
+    return None if text is None else float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+
 
 class Criterion(Specification):
-    """Also written as text: 'auc >= 0.7' or '0.8 <= oe_ratio <= 1.25'."""
+    """Also written as text: 'auc >= 0.7', '0.8 <= oe_ratio <= 1.25 in subgroups', 'ppv@20% >= 30% at 5y in sex=F'."""
 
     metric: str
     minimum: float | None = None
     maximum: float | None = None
-    scope: Literal["overall", "subgroups"] = Field(
-        default="overall", description=("The whole cohort, or every subgroup.")
-    )
+    scope: Literal["overall", "subgroups"] = Field(default="overall", description="All patients, or each subgroup.")
+    group: str | None = Field(default=None, description="Only this column's groups, or the one written 'column=level'.")
+    threshold: float | None = Field(default=None, gt=0, lt=1, description="Default: the study's first.")
+    horizon: str | None = Field(default=None, description="Default: the study's first.")
 
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, given: Any) -> Any:
-        if not isinstance(given, str):
-            return given
-        found = re.fullmatch(r"(?:([-\d.]+)<=)?([a-z]\w*)(?:>=([-\d.]+)|<=([-\d.]+))?", given.replace(" ", ""))
-        if not found or (found[1] and found[3]):
-            raise ValueError(f"write '{given}' like 'auc >= 0.7' or '0.8 <= oe_ratio <= 1.25'")
-        return {"metric": found[2], "minimum": found[1] or found[3], "maximum": found[4]}
+        if isinstance(given, str):
+            found = _RULE.fullmatch(" ".join(given.replace("≥", ">=").replace("≤", "<=").split()))
+            if not found or (found[1] and found[4]):
+                raise ValueError(f"write '{given}' like 'auc >= 0.7' or '0.8 <= oe_ratio <= 1.25 in subgroups'")
+            low, metric, threshold, least, most, horizon, where = found.groups()
+            given = {"metric": metric.lower(), "minimum": _amount(low or least), "maximum": _amount(most)}
+            given |= {"threshold": _amount(threshold), "horizon": horizon}
+            given |= {"scope": "subgroups"} if where == "subgroups" else {"group": where}
+        return given | {"scope": "subgroups"} if isinstance(given, dict) and given.get("group") else given
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        if self.metric not in METRICS:
+        if self.metric.removesuffix("_gap") not in METRICS:
             raise ValueError(f"there is no metric '{self.metric}'. {nearest(self.metric, METRICS)}")
         if self.minimum is None and self.maximum is None:
             raise ValueError(f"the criterion on '{self.metric}' needs a minimum or a maximum")
         if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
             raise ValueError(f"the criterion on '{self.metric}' has its minimum above its maximum")
+        if (metric_of(self.metric).style == "percent" or self.metric in _AT_MOST_ONE) and any(
+            bound is not None and bound > 1 for bound in (self.minimum, self.maximum)
+        ):
+            raise ValueError(f"'{self.metric}' is never above 1; write 80% as 0.8")
+        if self.horizon:
+            Duration.parse(self.horizon, "days")
         return self
 
     def judge(self, estimate: Estimate) -> Verdict:
         """Met only if the whole interval is acceptable, and not met only if none of it is. Counts are exact."""
-        exact = METRICS[self.metric].style == "count"
+        exact = metric_of(self.metric).style == "count"
         lower, upper = (estimate.value, estimate.value) if exact else (estimate.lower, estimate.upper)
         if lower is None or upper is None:
             return "inconclusive"

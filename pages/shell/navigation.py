@@ -1,6 +1,7 @@
 """Finds the pages, runs the current one, and moves between them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ from ...core.access import Role, current_person, require
 from ...core.failures import explain_failure
 from ...core.report.render.html_blocks import STYLE
 from ...data.discovery import discover
+from ...data.errors import InputError
 from ..widgets import draft
 from ..widgets.text import literal
 from .sign_in import admit
@@ -62,6 +64,15 @@ def run_current_page() -> None:
 def show_failure(error: Exception) -> bool:
     st.error(literal(explain_failure(error)))
     return True
+
+
+@contextmanager
+def shown_refusal() -> Iterator[None]:
+    """Says why an action was refused where it was asked for, and lets the rest of the page be drawn."""
+    try:
+        yield
+    except InputError as error:
+        show_failure(error)
 
 
 def go_to(path: str) -> NoReturn:

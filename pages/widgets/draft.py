@@ -40,6 +40,14 @@ def start_over(settings: dict[str, Any]) -> None:
     update(**settings)
 
 
+def forget(digest: str) -> None:
+    """Drop what this session holds of a deleted cohort."""
+    for key in [key for key in st.session_state if str(key).startswith("remembered:")]:
+        del st.session_state[key]
+    if digest in str(st.session_state["draft"]):
+        start_over({})
+
+
 def settings() -> dict[str, Any]:
     return {key: value for key, value in st.session_state["draft"].items() if key[0] != "_" and value not in (None, "")}
 

@@ -1,0 +1,1 @@
+"""A committee's record: policies, the inventory of models, monitoring, and checks that nothing was altered."""

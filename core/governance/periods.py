@@ -1,0 +1,97 @@
+"""Splits a cohort into periods, and says whose outcomes have had time to be known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...data.columns import levels_of, numbers_of
+from ...data.durations import DAYS
+from ...data.errors import InputError, nearest
+from ...validation.arrays import Flags, Floats, Ints
+from ...validation.outcome import CASE
+from ..run import Run
+
+MOST_PERIODS = 60
+EVENTS_PER_PERIOD = 50
+_FREQUENCIES = {"month": "M", "quarter": "Q", "year": "Y"}
+_LABELS = {"month": "%b %Y", "quarter": "%Y Q%q", "year": "%Y"}
+
+
+@dataclass(frozen=True)
+class Periods:
+    """`codes` and `matured` have one entry for each row of the cohort, analysed or not. Code -1 has no period."""
+
+    labels: list[str]
+    codes: Ints
+    matured: Flags
+    matured_by: str | None
+
+
+def split_by_period(run: Run, name: str) -> Periods:
+    cohort, study = run.preparation.cohort, run.study
+    if name not in cohort.kinds:
+        raise InputError(f"--monitor-by: the cohort has no column '{name}'. {nearest(name, cohort.kinds)}")
+    column = cohort.column(name)
+    if column.isna().all():
+        raise InputError(f"--monitor-by: '{name}' is empty. Choose the column with the date of each prediction.")
+    if cohort.kinds[name] == "date":
+        codes, labels = _calendar(run, column)
+        periods = Periods(labels, codes, *_matured(run, column))
+    else:
+        codes, labels = levels_of(column)
+        if (
+            study.period
+            or study.outcome_window_days()
+            or not all(label[:4].isdigit() or label.isdigit() for label in labels)
+        ):
+            raise InputError(
+                f"--monitor-by: '{name}' does not hold dates. Give a column of dates (also as --index-date, if it is "
+                "not read as dates), or of numbered periods such as years, without --period and with complete outcomes."
+            )
+        periods = Periods(labels, codes, np.ones(cohort.rows, bool), None)
+    if len(labels) > MOST_PERIODS:
+        raise InputError(
+            f"--monitor-by: '{name}' gives {len(labels):,} periods, and at most {MOST_PERIODS} can be shown. Choose a "
+            "column of dates and a longer --period."
+        )
+    return periods
+
+
+def _calendar(run: Run, dates: pd.Series) -> tuple[Ints, list[str]]:
+    """Unless one was chosen, the shortest period that gives enough events in each on average."""
+    events = int((run.outcome.state_at(run.horizons[0]) == CASE).sum())
+    for length in [run.study.period] if run.study.period else _FREQUENCIES:
+        codes, found = pd.factorize(dates.dt.to_period(_FREQUENCIES[length]), sort=True)
+        if run.study.period or length == "year" or len(found) <= min(24, events / EVENTS_PER_PERIOD):
+            return codes.astype(np.int64), [period.strftime(_LABELS[length]) for period in found]
+    raise AssertionError("The year always serves.")
+
+
+def _days(dates: pd.Series) -> Floats:
+    return ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(dtype=float)
+
+
+def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:
+    """Chosen by date alone. Keeping recent patients because their event has already come would inflate the risk."""
+    study, cohort, start = run.study, run.preparation.cohort, _days(dates)
+    horizon = run.horizons[0]
+    window = (study.outcome_window_days() or 0.0) if horizon is None else study.duration(horizon).to("days")
+    if closing := study.closing_day():
+        end = _days(pd.Series([parse_day(closing)]))
+    elif study.extract_date:
+        end = _days(cohort.column(study.extract_date))
+    else:
+        followed = numbers_of(cohort.column(study.time)) * DAYS[study.time_unit or "days"] if study.time else 0.0
+        end = np.nanmax(np.fmax(start, start + followed))
+    matured = start + window <= end + 1e-6
+    # A month, since the last day in the data is one patient's.
+    last = pd.Timestamp(0) + pd.Timedelta(days=float(np.nanmax(end)) - window)
+    return matured, f"{last:%B %Y}" if (~matured & np.isfinite(start)).any() else None
+
+
+def parse_day(text: str) -> pd.Timestamp:
+    try:
+        return pd.to_datetime(text, format="ISO8601")
+    except ValueError:
+        raise InputError(f"--extract-date '{text}' is not a date like 2024-12-31. Write it that way.") from None

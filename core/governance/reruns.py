@@ -1,0 +1,41 @@
+"""A stored run's study, pointed at a new extract."""
+
+from typing import Any, BinaryIO
+
+from ...data.errors import InputError
+from ..store.cohorts import save_cohort
+from ..store.models import list_models
+from ..store.runs import find_run, run_evidence, run_settings
+from ..store.uploads import upload_path
+from ..study.study import Study
+
+
+def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None) -> dict[str, Any]:
+    from ..sources.models import open_choice
+
+    run = find_run(identifier)
+    study, digest = run_settings(run.id), run_evidence(run.id).hashes["model"]
+    if study.closing_day() and not extract_date:
+        raise InputError(
+            f"This study closed follow-up on {study.closing_day()}, which would cut the new extract short. Give the "
+            "new extract's closing date (--extract-date)."
+        )
+    settings = (
+        study.model_dump(mode="json") | {"cohort": cohort} | ({"extract_date": extract_date} if extract_date else {})
+    )
+    if any(model.digest == digest for model in list_models()):
+        settings["models"][0]["source"] = f"store:{digest}"
+    elif study.models[0].kind == "model" and open_choice(study.models[0]).digest != digest:
+        raise InputError(
+            f"The model '{study.models[0].source}' has changed since run {run.id[:8]}, so the two cannot be compared. "
+            "Put the earlier file back, or validate this one as a new version."
+        )
+    return settings
+
+
+def store_extract(upload: BinaryIO, name: str, study: Study) -> str:
+    """Read an uploaded file as the study read its first cohort, and return its reference in the store."""
+    from ...data.reading import read_cohort
+
+    with upload_path(upload, name) as path:
+        return save_cohort(read_cohort(path, name))

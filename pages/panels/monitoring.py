@@ -1,0 +1,36 @@
+"""The model's name in the inventory, and a split of the cohort by period."""
+
+from typing import get_args
+
+import streamlit as st
+
+from ...core.study.governance import Period
+from ...data.cohort import Cohort
+from ...models.model import Model
+from ..widgets import draft
+from .panel import Panel
+
+
+def _monitoring(cohort: Cohort, models: list[Model]) -> None:
+    left, middle, right = st.columns(3)
+    about = "The date of each prediction, or a numbered period such as the year."
+    if draft.widget(left.selectbox, "Split by date", "monitor_by", options=[*cohort.kinds], index=None, help=about):
+        lengths = list(get_args(Period))
+        draft.widget(
+            middle.selectbox, "Period", "period", options=lengths, index=None, placeholder="Fitted to the data"
+        )
+    else:
+        draft.update(period=None)
+    if draft.get("monitor_by") and not draft.get("time"):
+        about = "Like 30d, or 0 if it is known at once. Newer patients are left out of AUC and calibration."
+        draft.widget(right.text_input, "Time until the outcome is known", "outcome_window", "", help=about)
+    else:
+        draft.update(outcome_window=None)
+    if not models[0].recomputable:
+        st.caption("A column does not say which model made it. Name it, and the dashboard keeps its runs together.")
+        left, right = st.columns([2, 1])
+        draft.widget(left.text_input, "Model name", "model_name", "", max_chars=200)
+        draft.widget(right.text_input, "Model version", "model_version", "", max_chars=40)
+
+
+PANEL = Panel(70, "Change over time", _monitoring)
