@@ -10,12 +10,14 @@ if TYPE_CHECKING:
     from cohortlens.core.api import validate
     from cohortlens.core.report.report import Report
     from cohortlens.data.errors import InputError
+    from cohortlens.validation.measures.delong import auc
 
-__all__ = ["InputError", "Report", "validate"]
+__all__ = ["InputError", "Report", "auc", "validate"]
 
 _HOMES = {
     "InputError": "cohortlens.data.errors",
     "Report": "cohortlens.core.report.report",
+    "auc": "cohortlens.validation.measures.delong",
     "validate": "cohortlens.core.api",
 }
 

@@ -1,7 +1,7 @@
 """The one evaluation: every measure of every model on one set of rows at one horizon."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -93,7 +93,7 @@ def evaluate(
     result.estimates[Key("events")] = Estimate(float(window.case.sum()))
     pending: list[_Pending] = []
     for prediction in (None, *predictions):
-        subject = _subject(window, prediction, thresholds, curve_thresholds)
+        subject = replace(_subject(window, prediction, thresholds, curve_thresholds), paired=len(predictions) > 1)
         needs = ("outcome",) if prediction is None else ("ranking", "risk") if prediction.is_risk else ("ranking",)
         for kind in measures:
             if kind.needs in needs and window.kind in kind.kinds:

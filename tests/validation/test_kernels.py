@@ -16,6 +16,7 @@ from cohortlens.validation.evaluation import MEASURES, Prediction, evaluate
 from cohortlens.validation.measures.auc import Auc
 from cohortlens.validation.measures.concordance import Concordance
 from cohortlens.validation.measures.decisions import NetBenefit
+from cohortlens.validation.measures.delong import auc as binary_auc
 from cohortlens.validation.measures.measure import Subject
 from cohortlens.validation.measures.overall import Brier, ExpectedRisk, ObservedRisk
 from cohortlens.validation.outcome import LOST, Outcome
@@ -204,3 +205,13 @@ def test_median_follow_up_is_the_reverse_kaplan_meier_median(simulate):
     found = median_follow_up(Outcome.of(cohort.death, cohort.years))
     assert found.value == reverse.median_survival_time_
     assert [found.lower, found.upper] == sorted(median_survival_times(reverse.confidence_interval_).iloc[0])
+
+
+@given(tied_cohorts(most_status=1))
+def test_the_two_ways_to_delongs_limits_agree(cohort):
+    status, _, risk = cohort
+    alone = binary_auc(status, risk)
+    paired = evaluate(Outcome.of(status), None, [Prediction("m", risk), Prediction("other", -risk)], measures=[Auc])
+    found = paired.get("auc", "m")
+    assert (alone.value, alone.lower, alone.upper) == pytest.approx((found.value, found.lower, found.upper), abs=1e-7)
+    assert alone.value == pytest.approx(roc_auc_score(status, risk))

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, kernel, ratio, sum_after
 from ..estimate import wald
 from ..outcome import CASE, Draw
+from . import delong
 from .measure import Analytic, ContrastMeasure
 
 
@@ -21,6 +22,10 @@ class Auc(ContrastMeasure):
     metrics = ("auc",)
 
     def point(self) -> Floats:
+        self.alone = None
+        if self.window.kind == "binary" and self.window.independent and not self.subject.paired:
+            self.alone = delong.auc(self.window.case, self.subject.values)
+            return np.array([self.alone.value])
         self.order = np.argsort(self.subject.values)
         self.sorted_values = self.subject.values[self.order]
         return super().point()
@@ -30,6 +35,8 @@ class Auc(ContrastMeasure):
         return ratio(concordant, pairs)[None]
 
     def analytic(self, values: Floats) -> list[Analytic]:
+        if self.alone:
+            return [Analytic(self.alone)]
         window, auc = self.window, values[0]
         rank = np.empty(len(window), np.int64)
         rank[self.order] = np.append(0, np.cumsum(np.diff(self.sorted_values) != 0))

@@ -23,6 +23,8 @@ class Subject:
     thresholds: Floats = field(default_factory=lambda: np.empty(0))
     curve_thresholds: Floats = field(default_factory=lambda: np.empty(0))
     curve_risks: Floats = field(default_factory=lambda: np.empty(0))
+    paired: bool = True
+    """Whether it may be compared with another model, which takes each row's influence."""
 
     @cached_property
     def rank(self) -> Ints:
