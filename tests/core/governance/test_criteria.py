@@ -1,0 +1,85 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cohortlens.core.access import AccessError
+from cohortlens.core.analyses.acceptance import Acceptance
+from cohortlens.core.governance.policies import Policy, open_policy, save_policy
+from cohortlens.core.store.criteria import CHANGED
+from cohortlens.core.store.runs import save_run
+from cohortlens.core.study.criteria import Criterion
+from cohortlens.validation.estimate import Estimate, not_estimable
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("auc>=0.7", {"metric": "auc", "minimum": 0.7}),
+        ("AUC ≥ 0.7 in subgroups", {"metric": "auc", "minimum": 0.7, "scope": "subgroups"}),
+        (
+            "-0.1 <= auc_gap <= 0.1 in care unit",
+            {"metric": "auc_gap", "minimum": -0.1, "maximum": 0.1, "group": "care unit"},
+        ),
+        (
+            "ppv@20% >= 30% at 5y in sex=F",
+            {"metric": "ppv", "minimum": 0.3, "threshold": 0.2, "horizon": "5y", "group": "sex=F"},
+        ),
+    ],
+)
+def test_a_criterion_is_read_from_text(text, fields):
+    assert Criterion.model_validate(text) == Criterion(**fields)
+
+
+@pytest.mark.parametrize("text", ["auc > 0.7", "aucc >= 0.7", "auc", "sensitivity >= 80", "2 <= oe_ratio <= 1"])
+def test_a_mistyped_criterion_is_refused(text):
+    with pytest.raises(ValueError, match="auc|sensitivity|oe_ratio"):
+        Criterion.model_validate(text)
+
+
+@given(st.lists(st.integers(0, 9), min_size=2, max_size=2), st.lists(st.integers(0, 9), min_size=2, max_size=2))
+def test_a_verdict_follows_from_how_much_of_the_interval_is_acceptable(limits, bounds):
+    (lower, upper), (least, most) = sorted(limits), sorted(bounds)
+    inside = [least <= value <= most for value in range(lower, upper + 1)]
+    criterion = Criterion(metric="oe_ratio", minimum=least, maximum=most)
+    expected = "met" if all(inside) else "inconclusive" if any(inside) else "not met"
+    assert criterion.judge(Estimate(lower, lower, upper)) == expected
+    assert criterion.judge(Estimate(least)) == criterion.judge(not_estimable("No events.")) == "inconclusive"
+
+
+def test_criteria_reach_the_groups_named_and_what_was_not_measured_is_never_met(analysed):
+    rules = ["auc >= 0.5 in sex", "auc >= 0.95 in sex=F", "auc >= 0.5 in ward", "ppv@0.9 >= 0", "auc >= 0.5 at 3y"]
+    found = analysed(criteria=rules, subgroups=["sex"]).results.detail(Acceptance).judgements
+    assert [(judgement.group, judgement.verdict) for judgement in found] == [
+        ("sex=F", "met"),
+        ("sex=M", "met"),
+        ("sex=F", "not met"),
+        *[(None, "inconclusive")] * 3,
+    ]
+
+
+def test_the_report_says_when_criteria_changed_after_results(analysed):
+    def changed(**settings):
+        save_run(report := analysed(**settings))
+        return CHANGED in report.document.sections[0].model_dump_json()
+
+    first = ["auc >= 0.8", "sensitivity >= 0.5"]
+    assert not changed(criteria=first)
+    assert not changed(criteria=first[::-1], title="The same, in another order")
+    assert changed(criteria=["auc >= 0.6", first[1]])
+    assert changed(criteria=first, thresholds=[0.1])
+    assert changed()
+
+
+def test_criteria_added_after_a_run_without_any_count_as_changed(run, analysed):
+    save_run(report := analysed(criteria=["auc >= 0.6"]))
+    assert "There were no criteria then" in report.document.model_dump_json()
+
+
+def test_policies_are_saved_and_only_a_reviewer_replaces_one(cli, tmp_path, person):
+    example = cli("policy", "example")[1]
+    assert "EXAMPLE" in example and "Example" in open_policy("example").name
+    (tmp_path / "ours.yaml").write_text(example.replace("Example policy (not a standard)", "Ward models"))
+    assert cli("policy", tmp_path / "ours.yaml")[0] == 0
+    assert open_policy("Ward models").criteria == open_policy("example").criteria
+    with person("ana", "analyst"), pytest.raises(AccessError):
+        save_policy(Policy(name="Ward models", criteria=["auc >= 0.5"]))
