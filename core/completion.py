@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..data.checks.check import Applied
 from ..data.cohort import Cohort
-from ..data.columns import levels_of, numbers_of
+from ..data.columns import levels_of
 from ..data.errors import InputError, quoted
+from ..data.imputation.features import has_levels
 from ..data.imputation.imputer import fit_imputer
 from ..data.imputation.multiple import impute_many
 from ..models.model import Model
@@ -19,7 +20,6 @@ from .candidates import Candidate
 from .study.study import Study
 
 MOST_INTERACTING_GROUPS = 12
-_PROBED_ROWS = 200
 _LEFT_OUT = "These rows are left out, which can bias the results."
 _OWN_RULE = "The model has its own rule for them, which is applied."
 _FILLED_ONCE = "They are filled in once without the outcome, as they would be in use."
@@ -47,28 +47,21 @@ class Completion:
     """`fills` holds, for each imputation and each model, the completed inputs of the rows in that model's `gaps`.
     `predictors` are the columns imputed from, and `traces` is imputations by sweeps for each imputed one."""
 
+    incomplete: Flags
     gaps: list[Gaps]
     fills: list[list[pd.DataFrame]]
     predictors: list[str] = field(default_factory=list)
     traces: dict[str, Floats] = field(default_factory=dict)
+    categories: frozenset[str] = frozenset()
 
 
 def find_gaps(model: Model, inputs: pd.DataFrame, unpredicted: Flags) -> Gaps:
-    """The model has a rule for an input if it still predicts when that input alone is missing."""
+    """A column without any recorded value cannot be imputed, and keeps its gaps."""
     rows = np.flatnonzero(unpredicted)
     lacking = inputs.iloc[rows]
-    names = [name for name in inputs.columns if lacking[name].isna().any() and inputs[name].notna().any()]
-    if not names:
-        return Gaps(rows, [], lacking)
-    typical = fit_imputer(inputs[names]).apply(lacking)
-    needed = []
-    for name in names:
-        probed = np.flatnonzero(lacking[name].isna())[:_PROBED_ROWS]
-        probe = typical.iloc[probed].copy()
-        probe[name] = lacking[name].iloc[probed]
-        if np.isnan(model.score(probe)).any():
-            needed.append(name)
-    return Gaps(rows, needed, _with_columns(lacking, {name: typical[name] for name in needed}))
+    unruled = [name for name, variable in model.inputs.items() if variable.missing == "exclude"]
+    names = [name for name in unruled if lacking[name].isna().any() and inputs[name].notna().any()]
+    return Gaps(rows, names, fit_imputer(inputs.loc[:, names]).apply(lacking) if names else lacking)
 
 
 def without_prediction(
@@ -89,23 +82,15 @@ def without_prediction(
 
 
 def missing_consequences(
-    study: Study, cohort: Cohort, candidates: Sequence[Candidate], applied: Sequence[Applied]
+    study: Study, cohort: Cohort, candidates: Sequence[Candidate], applied: Sequence[Applied] = ()
 ) -> dict[str, str]:
     """For each model input, a sentence on what becomes of its missing values."""
     sentences: dict[str, list[str]] = {}
-    for candidate, found in zip(candidates, applied, strict=True):
-        model = candidate.model
-        ruled: list[str] = []
-        if model.recomputable and found.predictions is not None:
-            inputs, unpredicted = model.read_inputs(cohort), np.isnan(found.predictions)
-            needed = find_gaps(model, inputs, unpredicted).columns
-            ruled = [
-                name for name in inputs if name not in needed and (inputs[name].notna().any() or not unpredicted.all())
-            ]
-        for name in model.inputs:
+    for model in (candidate.model for candidate in candidates):
+        for name, variable in model.inputs.items():
             imputable = model.recomputable and name in cohort.kinds and cohort.column(name).notna().any()
-            sentence = _OWN_RULE if name in ruled else _CONSEQUENCES[study.missing] if imputable else _LEFT_OUT
-            sentences.setdefault(name, []).append(sentence)
+            unruled = _CONSEQUENCES[study.missing] if imputable else _LEFT_OUT
+            sentences.setdefault(name, []).append(unruled if variable.missing == "exclude" else _OWN_RULE)
     gravity = [_OWN_RULE, _CONSEQUENCES[study.missing], _LEFT_OUT]
     return {name: max(found, key=gravity.index) for name, found in sentences.items()}
 
@@ -115,9 +100,10 @@ def complete(
 ) -> Completion:
     """Fill in the analysed rows. Models that share a column see the same imputed values."""
     gaps = [find_gaps(model, own, _unpredicted(model, own)) for model, own in zip(models, inputs, strict=True)]
-    if not any(len(found.rows) for found in gaps):
-        return Completion(gaps, [[found.typical for found in gaps]])
-    frame, categorical = _predictor_frame(study, cohort, models, inputs)
+    lacking = np.bincount(np.concatenate([found.rows for found in gaps]), minlength=cohort.rows) > 0
+    if not lacking.any():
+        return Completion(lacking, gaps, [[found.typical for found in gaps]])
+    frame, categorical = _predictor_frame(study, cohort, models)
     incomplete = frame.loc[frame.isna().to_numpy().any(axis=1)]
     needed = list(dict.fromkeys(name for found in gaps for name in found.columns))
     traces = {}
@@ -139,7 +125,8 @@ def complete(
         method = "median" if study.missing == "median" else "missforest"
         filled = [fit_imputer(frame, method, seed=study.seed, categorical=categorical).apply(incomplete)]
     fills = [[_fill(*model, values) for model in zip(models, inputs, gaps, strict=True)] for values in filled]
-    return Completion(gaps, fills, list(frame.columns), traces)
+    categories = frozenset(name for name in needed if name in categorical or has_levels(frame[name]))
+    return Completion(lacking, gaps, fills, list(frame.columns), traces, categories)
 
 
 def _unpredicted(model: Model, inputs: pd.DataFrame) -> Flags:
@@ -149,18 +136,15 @@ def _unpredicted(model: Model, inputs: pd.DataFrame) -> Flags:
     return unpredicted
 
 
-def _predictor_frame(
-    study: Study, cohort: Cohort, models: Sequence[Model], inputs: Sequence[pd.DataFrame]
-) -> tuple[pd.DataFrame, set[str]]:
+def _predictor_frame(study: Study, cohort: Cohort, models: Sequence[Model]) -> tuple[pd.DataFrame, set[str]]:
     """Every input and the further columns asked for, and which of them are categories. A value that some model
     cannot read counts as missing. Another model's stored prediction helps only to ask about complete inputs."""
     columns: dict[str, pd.Series] = {}
     categorical = set(study.categorical)
-    for model, own in zip(models, inputs, strict=True):
+    for model in models:
         for name, variable in model.inputs.items() if model.recomputable or study.missing == "multiple" else ():
-            column = columns.get(name, cohort.column(name))
-            column = column if variable.levels else pd.Series(numbers_of(column), name=name)
-            columns[name] = column.where(own[name].notna())
+            read = variable.read(column := columns.get(name, cohort.column(name)))
+            columns[name] = column.where(read.notna()) if variable.levels else read
             categorical |= {name} if variable.levels else set()
     for name in study.impute_with:
         if name in (study.id, study.event, study.time) or cohort.kinds[name] == "date":

@@ -1,51 +1,82 @@
 """Standardised mean differences between two sets of patients (Yang and Dalton 2012)."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Flags, Floats, Ints
-from .estimate import Estimate, not_estimable, wald
+from .estimate import Estimate, Z, not_estimable, wald
 from .outcome import Outcome
 
 SEPARATE = "The two groups do not overlap at all."
 _UNRECORDED = "One of the groups has too few recorded values."
 
 
-def continuous_smd(values: Floats, first: Floats, second: Floats) -> Estimate:
-    """|difference in means| over the root mean of the two n - 1 variances. Groups are given as row weights."""
-    recorded = np.isfinite(values)
-    values, groups = values[recorded], (first[recorded], second[recorded])
-    sizes = [_effective_size(weights) for weights in groups]
-    if min(sizes) <= 1:
-        return not_estimable(_UNRECORDED)
-    values = values - values[0]
-    means = [weights @ values / weights.sum() for weights in groups]
-    variances = [
-        weights @ (values - mean) ** 2 / weights.sum() * size / (size - 1)
-        for weights, mean, size in zip(groups, means, sizes, strict=True)
-    ]
-    distance, spread = abs(means[0] - means[1]), math.sqrt(sum(variances) / 2)
-    if spread <= 1e-12 * distance:
-        return not_estimable(SEPARATE) if distance else _with_limits(0.0, sizes)
-    return _with_limits(distance / spread, sizes)
+@dataclass(frozen=True)
+class Moments:
+    """`variance` has the divisor n - 1. `size` is the effective number of patients, or None if it is not known."""
+
+    mean: float
+    variance: float
+    size: float | None
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats) -> "Moments | None":
+        """Of the recorded values; None if there are too few."""
+        kept = np.isfinite(values) & (weights > 0)
+        values, weights = values[kept], weights[kept]
+        if (size := effective_size(weights)) <= 1:
+            return None
+        shift = weights @ (values - values[0]) / weights.sum()
+        variance = weights @ (values - values[0] - shift) ** 2 / weights.sum() * size / (size - 1)
+        return cls(float(values[0] + shift), float(variance), size)
 
 
-def categorical_smd(codes: Ints, first: Floats, second: Floats) -> Estimate:
-    """sqrt(d' S^-1 d) for the difference d in shares and the mean multinomial covariance S. Code -1 is missing."""
-    recorded = codes >= 0
-    groups = first[recorded], second[recorded]
-    sizes = [_effective_size(weights) for weights in groups]
-    if min(sizes) == 0:
+def smd_of_means(first: Moments | None, second: Moments | None) -> Estimate:
+    """|difference in means| over the root mean of the two variances, with the limits of Hedges and Olkin 1985."""
+    if first is None or second is None:
         return not_estimable(_UNRECORDED)
-    a, b = (np.bincount(codes[recorded], weights) / weights.sum() for weights in groups)
+    distance, spread = abs(first.mean - second.mean), math.sqrt((first.variance + second.variance) / 2)
+    if distance and spread <= 1e-12 * distance:
+        return not_estimable(SEPARATE)
+    return _with_limits(distance and distance / spread, first.size, second.size)
+
+
+def smd_of_shares(a: Floats, b: Floats, first_size: float | None, second_size: float | None) -> Estimate:
+    """sqrt(d' S^-1 d) for the difference d in shares and the mean multinomial covariance S.
+
+    With more than two levels, chance alone makes it large in small groups, so its limits invert the non-central
+    chi-square distribution.
+    """
+    if first_size == 0 or second_size == 0:
+        return not_estimable(_UNRECORDED)
     if not (a * b).any():
         # S is singular along d here, and a generalised inverse would call the groups balanced.
         return not_estimable(SEPARATE)
+    a, b = a[a + b > 0], b[a + b > 0]
     covariance = (np.diag(a + b) - np.outer(a, a) - np.outer(b, b)) / 2
     difference = (a - b)[1:]
     squared = difference @ np.linalg.pinv(covariance[1:, 1:], hermitian=True) @ difference if len(difference) else 0
-    return _with_limits(math.sqrt(max(squared, 0)), sizes)
+    smd = math.sqrt(max(squared, 0))
+    if len(difference) < 2 or first_size is None or second_size is None:
+        return _with_limits(smd, first_size, second_size)
+    error = _error(smd, first_size, second_size)
+    lower, upper = (error * _non_centrality((smd / error) ** 2, len(difference), share) for share in (0.975, 0.025))
+    return Estimate(smd, min(lower, smd), max(upper, smd, Z * error), "non-central chi-square", standard_error=error)
+
+
+def continuous_smd(values: Floats, first: Floats, second: Floats) -> Estimate:
+    """Groups are given as row weights."""
+    return smd_of_means(Moments.of(values, first), Moments.of(values, second))
+
+
+def categorical_smd(codes: Ints, first: Floats, second: Floats) -> Estimate:
+    """Groups are given as row weights. Code -1 is missing."""
+    recorded = codes >= 0
+    groups = first[recorded], second[recorded]
+    a, b = (np.bincount(codes[recorded], weights) / (weights.sum() or 1) for weights in groups)
+    return smd_of_shares(a, b, effective_size(groups[0]), effective_size(groups[1]))
 
 
 def still_at_risk_weights(outcome: Outcome, lost: Flags) -> tuple[Floats, Floats]:
@@ -61,10 +92,25 @@ def still_at_risk_weights(outcome: Outcome, lost: Flags) -> tuple[Floats, Floats
     return compared.astype(float), shares[np.searchsorted(outcome.time[compared][order], outcome.time, side="left")]
 
 
-def _effective_size(weights: Floats) -> float:
+def effective_size(weights: Floats) -> float:
+    """The number of unweighted patients that would be as precise (Kish 1965)."""
     return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
 
 
-def _with_limits(smd: float, sizes: list[float]) -> Estimate:
-    error = math.sqrt(1 / sizes[0] + 1 / sizes[1] + smd**2 / (2 * sum(sizes)))
-    return wald(smd, error, "Hedges and Olkin", (0, math.inf))
+def _error(smd: float, first_size: float, second_size: float) -> float:
+    return math.sqrt(1 / first_size + 1 / second_size + smd**2 / (2 * (first_size + second_size)))
+
+
+def _with_limits(smd: float, first_size: float | None, second_size: float | None) -> Estimate:
+    if first_size is None or second_size is None:
+        return Estimate(smd, reason="No limits: the number of patients is not known.")
+    return wald(smd, _error(smd, first_size, second_size), "Hedges and Olkin", (0, math.inf))
+
+
+def _non_centrality(statistic: float, degrees: int, share_below: float) -> float:
+    """The root of the non-centrality under which that share of the distribution lies below the statistic."""
+    from scipy.special import chdtr, chndtrinc, ndtri
+
+    if statistic > 1e4:
+        return math.sqrt(statistic - degrees + 1) - float(ndtri(share_below))
+    return math.sqrt(chndtrinc(statistic, degrees, share_below)) if chdtr(degrees, statistic) > share_below else 0.0

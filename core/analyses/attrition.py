@@ -1,44 +1,53 @@
-"""Do the excluded differ from the analysed (`smd`), and the lost from those still at risk then (`smd_lost`)?"""
+"""Do the excluded differ from the analysed (`smd`)? Do the lost (`smd_lost`), or those whose follow-up the extract
+date cut short (`smd_administrative`), differ from those still at risk then?"""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ...data.cohort import Cohort
-from ...data.columns import levels_of, numbers_of
-from ...validation.arrays import Floats
-from ...validation.balance import categorical_smd, continuous_smd, still_at_risk_weights
-from ...validation.estimate import Estimate
-from ...validation.outcome import LOST
-from ..privacy import SUPPRESSED, Privacy
+from ...validation.arrays import Flags, Floats
+from ...validation.balance import still_at_risk_weights
+from ..balance.losses import censored_before
+from ..balance.tallies import difference, publishable, tally_groups
+from ..privacy import Count
 from ..results import Address, Results
 from ..run import Run
 from .analysis import Analysis
-from .characteristics import described_columns
+from .characteristics import described_columns, rows_per_patient
 
 
-def standardised_difference(
-    column: pd.Series, is_category: bool, groups: tuple[Floats, Floats], privacy: Privacy
-) -> Estimate:
-    recorded = column.notna().to_numpy()
-    if privacy.is_small(*(int(np.count_nonzero(weights[recorded])) for weights in groups)):
-        return SUPPRESSED
-    return (
-        categorical_smd(levels_of(column)[0], *groups) if is_category else continuous_smd(numbers_of(column), *groups)
-    )
+@dataclass(frozen=True)
+class Censoring:
+    horizon: float
+    lost: Count
+    administrative: Count
 
 
-def _attrition(run: Run, results: Results) -> None:
-    analysed = run.preparation.analysed
-    comparisons: list[tuple[str, float | None, Cohort, tuple[Floats, Floats]]] = []
+@dataclass(frozen=True)
+class Attrition:
+    """Kept only where dates tell the two kinds of censoring apart."""
+
+    censoring: list[Censoring]
+
+
+def _attrition(run: Run, results: Results) -> Attrition | None:
+    analysed, censoring = run.preparation.analysed, []
+    comparisons: list[tuple[str, float | None, Cohort, Sequence[Flags | Floats]]] = []
     if not analysed.all():
-        comparisons.append(("smd", None, run.preparation.cohort, (1.0 * analysed, 1.0 * ~analysed)))
+        comparisons.append(("smd", None, run.preparation.cohort, (analysed, ~analysed)))
     for horizon in run.study.horizon_times():
-        if (lost := run.outcome.state_at(horizon) == LOST).any():
-            comparisons.append(("smd_lost", horizon, run.cohort, still_at_risk_weights(run.outcome, lost)))
+        kinds = censored_before(run, horizon)
+        censoring.append(Censoring(horizon, *run.privacy.parts([int(flags.sum()) for flags in kinds])))
+        for metric, flags in zip(("smd_lost", "smd_administrative"), kinds, strict=True):
+            if flags.any():
+                comparisons.append((metric, horizon, run.cohort, still_at_risk_weights(run.outcome, flags)))
+    repeats = rows_per_patient(run)
     for name, is_category in described_columns(run).items() if comparisons else ():
         for metric, horizon, cohort, groups in comparisons:
-            estimate = standardised_difference(cohort.column(name), is_category, groups, run.privacy)
-            results.values[Address(metric, None, horizon, None, name)] = estimate
+            first, second = tally_groups(cohort.column(name), is_category, groups, quartiles=False)
+            smd = publishable(difference(first, second, repeats), (first, second), run.privacy, tabulated=False)
+            results.values[Address(metric, None, horizon, None, name)] = smd
+    return Attrition(censoring) if censoring and run.study.index_date and run.study.extract_date else None
 
 
 ANALYSIS = Analysis("attrition", 50, "Comparing lost and excluded patients", _attrition)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...data.columns import kind_of, levels_of, numbers_of
 from ...data.roles import looks_like_identifier
+from ..balance.tables import RARE_LEVELS
 from ..privacy import Count, Privacy
 from ..results import Results
 from ..run import Run
@@ -15,7 +16,6 @@ from .analysis import Analysis
 
 MOST_CHARACTERISTICS = 150
 MOST_LEVELS = 30
-RARE_LEVELS = "Other (rare)"
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def described_columns(run: Run) -> dict[str, bool]:
     for name in dict.fromkeys([*chosen, *cohort.kinds]):
         if len(described) == MOST_CHARACTERISTICS:
             break
-        if name in (study.id, study.event, study.time) or cohort.kinds[name] == "date":
+        if name in (study.id, study.event, study.time, study.weight) or cohort.kinds[name] == "date":
             continue
         column = cohort.column(name)
         if name not in chosen and looks_like_identifier(name, column):
@@ -58,6 +58,10 @@ def described_columns(run: Run) -> dict[str, bool]:
         elif 0 < column.nunique() <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
             described[name] = True
     return described
+
+
+def rows_per_patient(run: Run) -> float:
+    return len(run.outcome) / len(np.unique(run.outcome.patient)) if run.study.repeated_rows == "all" else 1.0
 
 
 def describe(column: pd.Series, is_category: bool, privacy: Privacy, order: Sequence[str] = ()) -> Characteristic:

@@ -5,9 +5,17 @@ from typing import Literal
 from pydantic import Field
 
 from ...data.specifications import Specification
+from ...data.variables import Summary
 
 MissingInputs = Literal["multiple", "median", "missforest", "exclude"]
 MOST_IMPUTATIONS = 200
+
+
+class PublishedCohort(Specification):
+    """A development cohort as a paper's baseline table gives it."""
+
+    patients: int | None = Field(default=None, ge=2, description="How many there were; limits and tests need it.")
+    columns: dict[str, Summary] = Field(min_length=1, max_length=500, description="By this study's column names.")
 
 
 class MissingDataSettings(Specification):
@@ -26,8 +34,9 @@ class MissingDataSettings(Specification):
         default=(), max_length=20, description="Columns whose groups get a baseline table."
     )
     development_cohort: str | None = Field(
-        default=None, description="The patients that the model was built on: a cohort, or a YAML file of summaries."
+        default=None, description="The patients that the model was built on, in the model's names and units."
     )
+    development_summaries: PublishedCohort | None = Field(default=None, description="Or their published summaries.")
     attrition_tables: bool = Field(default=False, description="Tabulate excluded, incomplete and lost patients.")
     correlations: bool = Field(default=False, description="Draw Spearman correlations between characteristics.")
     weight_for_inclusion: bool = Field(

@@ -1,5 +1,6 @@
 """Missing inputs, and comparisons between sets of patients."""
 
+from pathlib import Path
 from typing import Annotated
 
 from ..settings import Settings, option
@@ -17,7 +18,10 @@ def options(
     impute_with: Annotated[list[str] | None, option("--impute-with", "COL", "Also impute from this column.")] = None,
     compare_by: Annotated[list[str] | None, option("--compare-by", "COL", "A baseline table of its groups.")] = None,
     development_cohort: Annotated[
-        str | None, option("--development-cohort", "FILE", "The model's own patients, or a YAML file of summaries.")
+        str | None, option("--development-cohort", "FILE", "The patients that the model was built on.")
+    ] = None,
+    development_summaries: Annotated[
+        Path | None, option("--development-summaries", "FILE", "Or their published summaries, as YAML.")
     ] = None,
     attrition_tables: Annotated[
         bool | None, option("--attrition-tables", "", "Tabulate excluded, incomplete and lost patients.")
@@ -27,4 +31,7 @@ def options(
         bool | None, option("--weight-for-inclusion", "", "Re-run weighted for the probability of being analysed.")
     ] = None,
 ) -> Settings:
-    return dict(locals())
+    given = dict(locals())
+    from ....data.specifications import read_mapping
+
+    return given | {"development_summaries": development_summaries and read_mapping(development_summaries)}

@@ -1,0 +1,1 @@
+"""Compares sets of patients, one characteristic at a time."""

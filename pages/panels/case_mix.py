@@ -1,0 +1,91 @@
+"""Which sets of patients are compared with each other."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from ...core.analyses.characteristics import MOST_LEVELS
+from ...core.store.cohorts import list_cohorts, save_cohort
+from ...core.store.uploads import upload_path
+from ...data.cohort import Cohort
+from ...data.columns import levels_of
+from ...data.imputation.features import has_levels
+from ...data.reading import read_cohort
+from ...models.model import Model
+from ..widgets import draft
+from ..widgets.text import literal
+from .panel import Panel
+
+_SOURCES = ("Nothing", "Their data", "A published table")
+
+
+def _case_mix(cohort: Cohort, models: list[Model]) -> None:
+    names = [name for name, kind in cohort.kinds.items() if kind != "date" and name != draft.get("id")]
+    draft.widget(
+        st.multiselect, "Compare characteristics by", "compare_by", [], options=names, placeholder="For example outcome"
+    )
+    draft.widget(st.checkbox, "Add a heat map of correlations", "correlations", False)
+    given = _SOURCES[1 if draft.get("development_cohort") else 2 if draft.get("development_summaries") else 0]
+    question = "What do you have on the patients that the model was developed on?"
+    source = draft.widget(st.radio, question, "_development", given, options=_SOURCES, horizontal=True)
+    names = [name for name in names if name not in (draft.get("event"), draft.get("time"))]
+    draft.update(
+        development_cohort=_development_cohort() if source == _SOURCES[1] else None,
+        development_summaries=_published(cohort, models[0], names) if source == _SOURCES[2] else None,
+    )
+
+
+def _development_cohort() -> str | None:
+    if upload := st.file_uploader("The development cohort, in the model's names and units"):
+        return draft.remembered("development upload", upload.file_id, lambda: _saved(upload))
+    stored = draft.remembered("development choices", draft.get("development_cohort"), list_cohorts)
+    choices = {f"store:{found.digest}": f"{found.name} ({found.rows:,} rows)" for found in stored}
+    if current := draft.get("development_cohort"):
+        choices.setdefault(current, current.removeprefix("example:"))
+    return draft.widget(
+        st.selectbox, "Or one used before", "development_cohort", options=choices, index=None, format_func=choices.get
+    )
+
+
+def _saved(upload: UploadedFile) -> str:
+    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
+        return save_cohort(read_cohort(path, upload.name))
+
+
+def _published(cohort: Cohort, model: Model, names: list[str]) -> dict[str, Any] | None:
+    before = draft.get("development_summaries") or {"columns": {}}
+    patients = draft.widget(
+        st.number_input, "Number of patients", "_patients", before.get("patients"), min_value=2, value=None
+    )
+    label = "Characteristics in the table"
+    chosen = draft.widget(st.multiselect, label, "_published", [*before["columns"]], options=names)
+    columns = {name: _summary(cohort, model, name, before["columns"].get(name, {})) for name in chosen}
+    columns = {name: summary for name, summary in columns.items() if any(summary.values())}
+    return {"patients": patients, "columns": columns} if columns else None
+
+
+def _summary(cohort: Cohort, model: Model, name: str, before: dict[str, Any]) -> dict[str, Any]:
+    levels = [*model.inputs[name].levels] if name in model.inputs else []
+    if not levels and (has_levels(cohort.column(name)) or name in draft.get("categorical", [])):
+        levels = levels_of(cohort.column(name))[1][:MOST_LEVELS]
+    places = st.columns(4)
+
+    def ask(place: int, what: str, default: float | None, **limits: float) -> float | None:
+        make, label = places[place % 4].number_input, literal(f"{name}: {what}")
+        return draft.widget(make, label, f"_published:{name}:{what}", default, value=None, format="%g", **limits)
+
+    if not levels:
+        return before | {
+            "mean": ask(0, "mean", before.get("mean")),
+            "sd": ask(1, "SD", before.get("sd"), min_value=0.0),
+        }
+    known = {level: 100 * float(share) for level, share in before.get("shares", {}).items()}
+    typed = {
+        level: ask(place, f"{level} (%)", known.get(level), min_value=0.0, max_value=100.0)
+        for place, level in enumerate(levels)
+    }
+    return {"shares": {level: share / 100 for level, share in typed.items() if share is not None}}
+
+
+PANEL = Panel(42, "Compare groups, or the development patients", _case_mix)

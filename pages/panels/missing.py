@@ -1,0 +1,65 @@
+"""What is done about missing inputs."""
+
+import streamlit as st
+
+from ...core.study.missing import MOST_IMPUTATIONS, MissingDataSettings
+from ...data.cohort import Cohort
+from ...models.model import Model
+from ..widgets import draft
+from .panel import Panel
+
+_WAYS = {
+    "multiple": "Show how it would do if inputs were complete (multiple imputation)",
+    "median": "Fill them in as in real use, with the median or commonest level",
+    "missforest": "Fill them in as in real use, with a best guess from the other inputs",
+    "exclude": "Leave those patients out",
+}
+_LEARNERS = {"regression": "Regression", "cart": "Trees (CART)", "forest": "Random forests"}
+
+
+def _missing(cohort: Cohort, models: list[Model]) -> None:
+    if any(model.recomputable for model in models):
+        question = "When the model lacks an input and has no rule for it"
+        if draft.widget(st.radio, question, "missing", "multiple", options=_WAYS, format_func=_WAYS.get) == "multiple":
+            _multiple(cohort)
+    else:
+        st.caption("Patients without a risk or score are left out. To impute its inputs, give the model itself.")
+    draft.widget(st.checkbox, "Add tables of the excluded, incomplete and lost patients", "attrition_tables", False)
+    draft.widget(
+        st.checkbox,
+        "Repeat the main results, weighted for the chance of being analysed",
+        "weight_for_inclusion",
+        False,
+        help="The analysed patients then stand in for the excluded ones who resemble them.",
+    )
+
+
+def _multiple(cohort: Cohort) -> None:
+    left, middle, right = st.columns(3)
+    draft.widget(
+        left.selectbox, "Impute by", "imputation_learner", "regression", options=_LEARNERS, format_func=_LEARNERS.get
+    )
+    draft.widget(
+        middle.number_input,
+        "Imputations",
+        "imputations",
+        min_value=5,
+        max_value=MOST_IMPUTATIONS,
+        value=None,
+        placeholder=str(MissingDataSettings().imputation_count(cohort.rows)),
+    )
+    sweeps = MissingDataSettings.model_fields["imputation_sweeps"].default
+    draft.widget(right.number_input, "Sweeps", "imputation_sweeps", sweeps, min_value=1, max_value=100)
+    roles = [draft.get(role) for role in ("id", "event", "time")]
+    others = [name for name, kind in cohort.kinds.items() if kind != "date" and name not in roles]
+    draft.widget(
+        st.multiselect,
+        "Also impute from",
+        "impute_with",
+        [],
+        options=others,
+        placeholder="The model's inputs, subgroups and outcome are always used",
+    )
+
+
+PANEL = Panel(40, "Missing values and lost patients", _missing)
