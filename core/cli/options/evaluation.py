@@ -10,7 +10,6 @@ def options(
     site: Annotated[str | None, option("--site", "COL", "The column that names the hospital or site.")] = None,
     categorical: Annotated[list[str] | None, option("--categorical", "COL", "Numbers that are codes.")] = None,
     thresholds: Annotated[list[float] | None, option("--threshold", "P", "A risk at which to flag.")] = None,
-    criteria: Annotated[list[str] | None, option("--criterion", "RULE", "Such as 'auc>=0.7'.")] = None,
     bootstrap: Annotated[int | None, option("--bootstrap", "N", "Resamples (default 1000).")] = None,
     seed: Annotated[int | None, option("--seed", "N", "Seeds every random step.")] = None,
     min_cell: Annotated[int | None, option("--min-cell", "N", "Hide smaller counts (default 5; 0 is off).")] = None,

@@ -1,31 +1,17 @@
-"""Every figure of a document, drawn once for all the formats that print it."""
+"""A drawn figure as an image, and in words."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-from ..document import Document, Figure
-from .print_charts import draw_figure
+from ..document import Figure
 from .typesetter import typeset
 
 PRINT_RESOLUTION = 300
 
 
-@dataclass
-class Artwork:
-    """Both lists follow the order of `document.figures()`."""
-
-    svgs: list[str]
-
-    @classmethod
-    def of(cls, document: Document) -> "Artwork":
-        return cls([draw_figure(figure) for _, figure in document.figures()])
-
-    @cached_property
-    def pngs(self) -> list[bytes]:
-        """Rasterised by the typesetter, which unlike matplotlib finds fonts for Chinese and Japanese labels."""
-        pages = typeset(Path(__file__).with_name("figures.typ"), self.svgs, format="png", ppi=PRINT_RESOLUTION)
-        return (pages if isinstance(pages, list) else [pages])[: len(self.svgs)]
+def rasterised(svg: str) -> bytes:
+    """As PNG, by the typesetter, which unlike matplotlib finds fonts for Chinese and Japanese labels."""
+    pages = typeset(Path(__file__).with_name("figure.typ"), svg, format="png", ppi=PRINT_RESOLUTION)
+    return pages[0] if isinstance(pages, list) else pages
 
 
 def alternative_text(figure: Figure) -> str:

@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from ..document import FOOTER, Document, Figure
-from .artwork import Artwork, alternative_text
+from .artwork import alternative_text
 from .html_blocks import STYLE, block_html
 from .style import INK, PALETTE
 
@@ -18,8 +18,8 @@ header img {{float: right; max-height: 3rem}} footer {{margin-top: 3rem}}
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def render_html(document: Document, artwork: Artwork) -> bytes:
-    svgs, parts = iter(artwork.svgs), []
+def render_html(document: Document, figures: list[str]) -> bytes:
+    svgs, parts = iter(figures), []
     for place, section in enumerate(document.sections):
         body = [f"<h2>{escape(section.title)}</h2>"] if place else []
         if place and section.tripod:

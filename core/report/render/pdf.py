@@ -7,7 +7,8 @@ from pathlib import Path
 import typst
 
 from ..document import FOOTER, Document
-from .artwork import Artwork, alternative_text
+from .artwork import alternative_text
+from .print_charts import draw_figure
 from .style import printable, printable_content
 from .typesetter import typeset
 
@@ -18,12 +19,14 @@ MISSING_FONT = (
 )
 
 
-def render_pdf(document: Document, artwork: Artwork | None = None) -> bytes:
+def render_pdf(document: Document, svgs: list[str] | None = None) -> bytes:
+    """`svgs` are its figures, if they are already drawn."""
+    svgs = svgs or [draw_figure(figure) for _, figure in document.figures()]
     content = printable_content(
         document.model_dump(exclude={"sections": {"__all__": {"blocks": {"__all__": {"charts"}}}}})
     )
     drawn = [block for section in content["sections"] for block in section["blocks"] if block["type"] == "figure"]
-    for block, (_, figure), svg in zip(drawn, document.figures(), (artwork or Artwork.of(document)).svgs, strict=True):
+    for block, (_, figure), svg in zip(drawn, document.figures(), svgs, strict=True):
         block |= {"svg": svg, "alt": alternative_text(figure)}
     content |= {
         "logo": list(document.letterhead.logo_png()),

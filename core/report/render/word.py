@@ -2,24 +2,24 @@
 
 import io
 from collections.abc import Sequence
+from html import escape
 
 import docx
 from docx.document import Document as WordFile
-from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt
 
 from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
-from .artwork import Artwork
 from .style import printable_content
 
 _TEXT_WIDTH = Mm(174)
 
 
-def render_word(document: Document, artwork: Artwork) -> bytes:
+def render_word(document: Document, figures: list[bytes]) -> bytes:
     document = Document.model_validate(printable_content(document.model_dump()))
     word = _blank(document)
-    pngs = iter(artwork.pngs)
+    pngs = iter(figures)
     for place, section in enumerate(document.sections):
         if place:
             word.add_heading(section.title, 1).paragraph_format.page_break_before = place == 1
@@ -83,17 +83,19 @@ def _add_table(word: WordFile, table: Table) -> None:
     widths: Sequence[float] = table.widths or [1] * len(table.columns)
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
-    for number, texts in enumerate([table.columns, *table.rows]):
-        row = drawn.add_row()
-        cells = row.cells
-        if number == 0:
-            row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-        if banded := len(texts) == 1 < len(cells):
-            cells[0].merge(cells[-1])
-        for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
-            paragraph = cell.paragraphs[0]
-            run = paragraph.add_run(text)
-            run.bold, run.font.size = banded or number == 0, Pt(8.5)
-            if place and place not in table.prose:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    # Written as XML, because python-docx takes a millisecond for each cell.
+    rows = "".join(_row(table, texts, header=number == 0) for number, texts in enumerate([table.columns, *table.rows]))
+    drawn._tbl.extend(parse_xml(f"<w:tbl {nsdecls('w')}>{rows}</w:tbl>"))
     word.add_paragraph(table.note, "Caption")
+
+
+def _row(table: Table, texts: list[str], *, header: bool) -> str:
+    span = len(table.columns) if len(texts) == 1 else 1
+    look = f'<w:rPr><w:b w:val="{int(header or span > 1)}"/><w:sz w:val="17"/></w:rPr>'
+    cells = []
+    for place, text in enumerate(texts):
+        lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
+        side = "center" if place and place not in table.prose else "left"
+        paragraph = f'<w:p><w:pPr><w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
+        cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{paragraph}</w:tc>')
+    return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"
