@@ -60,9 +60,10 @@ class Subgroups:
 
 
 def _subgroups(run: Run, results: Results) -> Subgroups | None:
-    if not (partitions := partitions_of(run)):
-        return None
+    partitions = partitions_of(run)
     references, model = reference_groups(run, partitions), run.candidates[0].name
+    if not partitions:
+        return None
     leading, *_ = [_compare(run, results, partitions, references, horizon) for horizon in run.horizons]
     groupings = [
         Grouping(

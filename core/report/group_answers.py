@@ -14,8 +14,8 @@ def served_worse(results: Results) -> tuple[str, str]:
     if horizon not in model.risk_at:
         return "A ranking alone cannot show this.", evidence
     findings = (
-        ("Its risks are further off, and too low,", found.too_low),
-        ("Its risks are further off, and too high,", found.too_high),
+        ("Its risks are too low", found.too_low),
+        ("Its risks are too high", found.too_high),
         ("Acting on it does worse than no model", found.harmed),
     )
     parts = [

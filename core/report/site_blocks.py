@@ -13,9 +13,9 @@ from .wording import NOT_APPLICABLE, number, percent, reasons, shown
 SITE_METHODS = (
     "Sites were pooled by random effects (REML), with Hartung-Knapp limits: the AUC, C and Brier score on the logit "
     "scale, O/E on the log scale, and the rest as they are. The 95% prediction interval, on k − 2 degrees of freedom "
-    "for k sites, is the range to expect at a new site. A site without events was given half of one for O/E. A site was "
-    "left out of a measure that it could not estimate or that was suppressed. With few sites, how much they differ is "
-    "poorly known."
+    "for k sites, is the range of true performance to expect at a new site. A site without events was given half of "
+    "one for O/E. A site was left out of a measure that it could not estimate or that was suppressed. With few sites, "
+    "how much they differ is poorly known, and limits can be very wide or, if the sites happen to agree, too narrow."
 )
 _DRAWN = ("auc", "oe_ratio", "calibration_slope")
 

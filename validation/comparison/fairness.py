@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from .multiplicity import critical_value
 FEWEST_EVENTS = 10
 # Harm needs two findings at once, which chance seldom gives, so most of the 5% goes to calibration.
 CALIBRATION_ALPHA, HARM_ALPHA = 0.045, 0.005
+_ONE_SIDED = NormalDist().inv_cdf(0.95)
 
 
 class JointRatio(ObservedOverExpected):
@@ -82,7 +84,8 @@ def find_disparities(groupings: Sequence[Mapping[str, Evaluation]], model: str, 
     """Apply the rule to each attribute's groups, evaluated with at least `RULE_MEASURES`.
 
     Each group with enough events is compared with the largest of its attribute. Where their O/E differ, whichever is
-    further from 1 is named. A group is harmed when its gain in net benefit is below zero and below the other's.
+    further from 1 is named if it is clearly off, and the other too if it is about as far off the other way.
+    A group is harmed when its gain in net benefit is below zero and below the other's.
     """
     sized = [
         sorted(
@@ -97,8 +100,10 @@ def find_disparities(groupings: Sequence[Mapping[str, Evaluation]], model: str, 
     z, differing = _differing(ratios, CALIBRATION_ALPHA)
     for pair in differing:
         nearer, further = sorted(pair, key=lambda point: abs(math.log(point.value)))
-        off[further.name] = further.value
-        if (nearer.value - 1) * (further.value - 1) < 0 and abs(nearer.value - 1) > z * nearer.error:
+        if abs(further.value - 1) > _ONE_SIDED * further.error:
+            off[further.name] = further.value
+        as_far = abs(further.value - 1) - abs(nearer.value - 1) < _ONE_SIDED * math.hypot(nearer.error, further.error)
+        if as_far and abs(nearer.value - 1) > z * nearer.error:
             off[nearer.name] = nearer.value
     z, differing = _differing(gains, HARM_ALPHA)
     lower = [min(pair, key=lambda point: point.value) for pair in differing]
