@@ -12,13 +12,14 @@ from typing import Literal
 import numpy as np
 
 from .arrays import Floats
+from .comparison.significance import Significance, chi_square
 from .estimate import USABLE_RESAMPLES, Estimate, Key
 from .evaluation import Evaluation, Prediction, evaluate
 from .measures.calibration import inverse_link
 from .measures.measure import Measure, Subject
 from .outcome import Outcome, Window
 from .regression.fits import Fit, Regression
-from .regression.inference import ChiSquare, by_patient, fit_window, wald_test
+from .regression.inference import all_zero, by_patient, fit_window, wald_test
 from .regression.newton import CLOGLOG, COX, LOGISTIC
 from .regression.risk_sets import RiskSets
 from .resampling import Resampling, poisson_counts
@@ -26,7 +27,7 @@ from .tasks import map_tasks
 
 Step = Literal["none", "baseline", "slope", "refit"]
 SIGNIFICANCE = 0.05
-FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 200
+FEWEST_RESAMPLES, MOST_RESAMPLES = 10, 200
 # Optimism shrinks as the cohort grows, and so does the number of resamples that pins it down.
 RESAMPLED_ROWS = 1_000_000
 _FAMILIES = {"binary": LOGISTIC, "survival": COX, "competing": CLOGLOG}
@@ -82,9 +83,7 @@ class Update:
 
 
 def _level_test(baseline: Update) -> float:
-    """The chi-square for an intercept of zero: under Cox, for the local baseline hazard being the model's."""
-    if baseline.family != COX:
-        return float(baseline.fit.coefficients[0] ** 2 / baseline.fit.covariance[0, 0])
+    """The Wald chi-square for the local Cox baseline at the horizon being the model's own, on the log scale."""
     window = baseline.window
     sets = RiskSets(window, baseline.design, baseline.offset)
     if window.independent:
@@ -94,7 +93,7 @@ def _level_test(baseline: Update) -> float:
     return float(baseline.equation().intercept ** 2 / variance)
 
 
-def _against(fullest: Update, simpler: Update | None, baseline: Update | None) -> ChiSquare:
+def _against(fullest: Update, simpler: Update | None, baseline: Update | None) -> Significance:
     """Likelihood ratio where there is a likelihood and rows are independent; otherwise Wald, with the sandwich.
 
     `simpler` is None for the model as it stands. Cox's partial likelihood cannot see the baseline, whose test is
@@ -104,29 +103,30 @@ def _against(fullest: Update, simpler: Update | None, baseline: Update | None) -
     by_likelihood = fullest.window.independent and fullest.family != CLOGLOG
     if simpler is not None:
         kept = simpler.design.shape[1]
-        if kept == size or by_likelihood:
-            return ChiSquare.of(2 * (fit.log_likelihood - simpler.fit.log_likelihood), size - kept)
+        if by_likelihood:
+            return chi_square(2 * (fit.log_likelihood - simpler.fit.log_likelihood), size - kept)
         return wald_test(fit, range(kept, size))
     assert baseline is not None
     if fullest.family == COX:
-        return ChiSquare.of(_against(fullest, baseline, None).statistic + _level_test(baseline), size + 1)
+        slopes = _against(fullest, baseline, None).statistic if size else 0.0
+        return chi_square((slopes or 0.0) + _level_test(baseline), size + 1)
     if by_likelihood:
         as_given = (fullest.window.case * fullest.z - np.logaddexp(0, fullest.z)).sum()
-        return ChiSquare.of(2 * (fit.log_likelihood - as_given), size + 1)
-    return ChiSquare.quadratic(fit.coefficients, fit.covariance)
+        return chi_square(2 * (fit.log_likelihood - as_given), size + 1)
+    return all_zero(fit.coefficients, fit.covariance)
 
 
-def closed_tests(updates: Sequence[Update], *, has_risk: bool) -> dict[Step, ChiSquare]:
+def closed_tests(updates: Sequence[Update], *, has_risk: bool) -> dict[Step, Significance]:
     """The fullest step against each simpler one, simplest first (Vergouwe et al. 2017)."""
-    tests: dict[Step, ChiSquare] = {}
+    tests: dict[Step, Significance] = {}
     if has_risk and updates[0].step == "baseline":
         tests["none"] = _against(updates[-1], None, updates[0])
     return tests | {update.step: _against(updates[-1], update, None) for update in updates[:-1]}
 
 
-def closed_choice(p_values: dict[Step, float], fullest: Step) -> Step:
+def closed_choice(tests: dict[Step, Significance], fullest: Step) -> Step:
     """The first step that the fullest does not significantly improve on."""
-    return next((step for step, p_value in p_values.items() if p_value >= SIGNIFICANCE), fullest)
+    return next((step for step, test in tests.items() if test.p_value is None or test.p_value >= SIGNIFICANCE), fullest)
 
 
 def optimism_resamples(resamples: int, rows: int) -> int:
@@ -161,7 +161,12 @@ def corrected_performance(
     corrected = Evaluation()
     for key, estimate in apparent.estimates.items():
         if key.model is not None:
-            corrected.estimates[key] = _shifted(estimate, np.array([one.get(key, np.nan) for one in found]))
+            optimism = np.array([one.get(key, np.nan) for one in found])
+            usable = np.isfinite(optimism).mean() >= USABLE_RESAMPLES
+            shift = float(np.nanmean(optimism)) if usable else np.nan
+            corrected.estimates[key] = _shifted(estimate, shift)
+            if key in apparent.replicates:
+                corrected.replicates[key] = apparent.replicates[key] - shift
     return corrected
 
 
@@ -184,12 +189,11 @@ def _optimism(
     return found
 
 
-def _shifted(estimate: Estimate, optimism: Floats) -> Estimate:
+def _shifted(estimate: Estimate, shift: float) -> Estimate:
     if estimate.value is None:
         return estimate
-    if np.isfinite(optimism).mean() < USABLE_RESAMPLES:
+    if np.isnan(shift):
         return Estimate(None, reason="Optimism could not be estimated: the update failed in too many resamples.")
-    shift = float(np.nanmean(optimism))
     value, lower, upper = (
         None if end is None else end - shift for end in (estimate.value, estimate.lower, estimate.upper)
     )

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ...data.specifications import Specification
+from .missing import MissingInputs
 
 UpdateChoice = Literal["auto", "baseline", "slope", "refit"]
 MOST_PREDICTORS = 30
@@ -41,7 +42,16 @@ class AssumptionSettings(Specification):
     control_fraction: float | None = Field(
         default=None, gt=0, le=1, description="For a sample with every case: the share of the controls that it holds."
     )
-    reruns: tuple[Rerun, ...] = Field(default=(), max_length=20, description="Other rules to run the study under.")
+    rerun_only: tuple[str, ...] = Field(
+        default=(), max_length=20, description="Run again with each of these added to the eligibility rules."
+    )
+    rerun_without: tuple[str, ...] = Field(
+        default=(), max_length=20, description="Run again with each of these eligibility rules dropped."
+    )
+    rerun_missing: tuple[MissingInputs, ...] = Field(
+        default=(), description="Run again with each of these ways to deal with missing inputs."
+    )
+    reruns: tuple[Rerun, ...] = Field(default=(), max_length=20, description="Run again with any other settings.")
 
     @model_validator(mode="after")
     def _one_design(self) -> Self:

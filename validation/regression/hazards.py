@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..comparison.significance import Significance
 from ..estimate import Estimate
 from ..outcome import EVENT_FREE, Window
 from .fits import Fit
-from .inference import ChiSquare, by_patient, exponentiated, fit_window
+from .inference import all_zero, by_patient, exponentiated, fit_window
 from .risk_sets import RiskSets
 
 Transform = Literal["km", "rank", "identity"]
@@ -29,7 +30,7 @@ def _transformed_time(window: Window, transform: Transform) -> Floats:
 
 def schoenfeld_tests(
     window: Window, x: Floats, fit: Fit, terms: Sequence[Ints | range], transform: Transform = "km"
-) -> list[ChiSquare]:
+) -> list[Significance]:
     """For each set of columns, the exact score test for adding x g(t) to the Cox fit, as in R's cox.zph
     (Grambsch and Therneau 1994). Unless rows are independent, the score's variance is taken over patients."""
     sets = RiskSets(window, x, (x - fit.centre) @ fit.coefficients)
@@ -43,7 +44,7 @@ def schoenfeld_tests(
         efficient = by_patient(window, scores - sets.scores(ones) @ explained)
         variance = efficient.T @ efficient
     score = scores.sum(axis=0)
-    return [ChiSquare.quadratic(score[columns], variance[np.ix_(columns, columns)]) for columns in terms]
+    return [all_zero(score[columns], variance[np.ix_(columns, columns)]) for columns in terms]
 
 
 def period_ends(window: Window, fewest_events: int = FEWEST_EVENTS_IN_PERIOD) -> list[float]:

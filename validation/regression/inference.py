@@ -1,12 +1,13 @@
 """Limits and tests for a regression on a window, valid also when rows repeat or carry sampling weights."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtrc, expit
+from scipy.special import expit
 
 from ..arrays import Floats, Ints, sum_by
+from ..comparison.significance import Significance, chi_square, untestable
 from ..estimate import Estimate, Z, not_estimable
 from ..outcome import Window
 from .fits import Fit, Regression
@@ -17,24 +18,14 @@ from .risk_sets import RiskSets
 _WIDEST_LOG_ERROR = 10.0
 
 
-@dataclass(frozen=True)
-class ChiSquare:
-    statistic: float
-    df: int
-    p_value: float
-
-    @classmethod
-    def of(cls, statistic: float, df: int) -> "ChiSquare":
-        statistic = max(float(statistic), 0.0)
-        return cls(statistic, df, float(chdtrc(df, statistic)) if df else 1.0)
-
-    @classmethod
-    def quadratic(cls, values: Floats, covariance: Floats) -> "ChiSquare":
-        """The Wald or score test that all the values are zero."""
-        scale = np.sqrt(np.diag(covariance))
-        standard = values / scale
-        inverse = np.linalg.pinv(covariance / np.outer(scale, scale), hermitian=True)
-        return cls.of(standard @ inverse @ standard, len(values))
+def all_zero(values: Floats, covariance: Floats) -> Significance:
+    """The Wald or score test that all the values are zero."""
+    variances = np.diag(covariance)
+    if not (variances > 0).all():
+        return untestable("There are too few events to test it.")
+    scale = np.sqrt(variances)
+    inverse = np.linalg.pinv(covariance / np.outer(scale, scale), hermitian=True)
+    return chi_square((values / scale) @ inverse @ (values / scale), len(values))
 
 
 def by_patient(window: Window, scores: Floats) -> Floats:
@@ -73,10 +64,10 @@ def slopes_of(fit: Fit) -> tuple[Floats, Floats]:
     return fit.coefficients[start:], fit.covariance[start:, start:]
 
 
-def wald_test(fit: Fit, columns: Ints | range) -> ChiSquare:
+def wald_test(fit: Fit, columns: Ints | range) -> Significance:
     """That these columns of x have no effect."""
     slopes, covariance = slopes_of(fit)
-    return ChiSquare.quadratic(slopes[columns], covariance[np.ix_(columns, columns)])
+    return all_zero(slopes[columns], covariance[np.ix_(columns, columns)])
 
 
 def exponentiated(value: float, standard_error: float) -> Estimate:

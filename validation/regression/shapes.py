@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..comparison.significance import Significance
 from ..estimate import Estimate
 from ..outcome import Window
 from .fits import Fit
-from .inference import ChiSquare, fit_window, ratios, wald_test
+from .inference import fit_window, ratios, wald_test
 from .splines import spline_basis
 
 KNOT_QUANTILES = ((0.1, 0.5, 0.9), (0.05, 0.35, 0.65, 0.95), (0.05, 0.275, 0.5, 0.725, 0.95))
@@ -20,8 +21,8 @@ class Shape:
     departure from a straight line; and the AIC of each form that was tried."""
 
     ratios: list[Estimate]
-    overall: ChiSquare
-    nonlinear: ChiSquare
+    overall: Significance
+    nonlinear: Significance
     aic: dict[str, float]
     form: str
 

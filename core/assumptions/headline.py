@@ -1,0 +1,21 @@
+"""The few measures by which two versions of an analysis, or of a model, are set side by side."""
+
+from ...validation.estimate import Estimate
+from ...validation.evaluation import Evaluation
+from ...validation.measures.auc import Auc
+from ...validation.measures.calibration import CalibrationSlope
+from ...validation.measures.decisions import NetBenefit
+from ...validation.measures.overall import Brier, ObservedOverExpected
+from ..run import Run
+
+HEADLINE_MEASURES = (Auc, ObservedOverExpected, CalibrationSlope, Brier, NetBenefit)
+HEADLINE_METRICS = ("auc", "oe_ratio", "calibration_slope", "brier", "net_benefit")
+
+
+def headline(run: Run, evaluation: Evaluation) -> dict[str, Estimate]:
+    """By metric, from an evaluation of one model: its counts, and its measures at the leading threshold."""
+    return {
+        key.metric: estimate
+        for key, estimate in evaluation.estimates.items()
+        if key.metric in ("n", "events", *HEADLINE_METRICS) and key.at in (None, run.thresholds[0])
+    }
