@@ -41,13 +41,15 @@ class Axis(_Part):
 
 
 class Chart(_Part):
-    """`heat` is a grid of numbers, one row for each name on the y axis."""
+    """`heat` is a grid of numbers, one row for each name on the y axis. With `heat_limit` its colours run from minus
+    that limit to plus it, through white."""
 
     title: str
     x: Axis
     y: Axis
     series: list[Series] = []
     heat: list[list[float | None]] = []
+    heat_limit: float | None = None
 
 
 class Figure(_Part):

@@ -1,6 +1,7 @@
 """A one-page card for the clinicians who will see the model's output (after Sendak et al. 2020)."""
 
 from ..results import Results
+from ..store.inventory import listings, model_key
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
 from .questions import answers, lead
 from .sections.summary import hashes, per_thousand
@@ -10,7 +11,9 @@ from .wording import event_name, listed, percent, shown, within
 def model_facts(results: Results, report: Document) -> Document:
     model, horizon = results.models[0], results.horizons[0]
     output = "estimates the risk of" if horizon in model.risk_at else "ranks patients, without giving a risk, for"
-    use = model.intended_use or results.study.answers.get("3b") or "Not stated. Ask the model's owner before using it."
+    listing = next((listing for listing in listings() if listing.key == model_key(results)), None)
+    stated = (listing and listing.intended_use) or model.intended_use
+    use = stated or results.study.answers.get("3b") or "Not stated. Ask the model's owner before using it."
     rates = [
         (label, shown(metric, estimate).partition(" (")[0])
         for metric, label in (("ppv", "of the flagged have the event"), ("sensitivity", "of events are flagged"))

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from ...validation.balance import SEPARATE
 from ...validation.estimate import Estimate
 from ..analyses.flow import Flow
+from ..balance.tallies import is_imbalanced
 from ..results import Results
 from .group_answers import served_worse
 from .wording import event_name, listed, number, percent, shown, side, within
 
-NOTABLE_SMD = 0.1
 EVENT_FLOOR = 100
 
 
@@ -85,8 +84,7 @@ def imbalanced(results: Results, metric: str, horizon: float | None) -> list[str
     return [
         results.label(str(address.at))
         for address, estimate in results.values.items()
-        if (address.metric, address.horizon) == (metric, horizon)
-        and (side(estimate, NOTABLE_SMD) > 0 or estimate.reason == SEPARATE)
+        if (address.metric, address.horizon) == (metric, horizon) and is_imbalanced(estimate)
     ]
 
 

@@ -16,9 +16,9 @@ QUIET = ["--disable-quic", "--disable-background-networking", "--disable-compone
 
 
 @contextmanager
-def running_app(home, *options, **environment):
+def running_app(home, *options, port=0, **environment):
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.bind(("127.0.0.1", port))
         port = probe.getsockname()[1]
     home.mkdir(exist_ok=True)
     variables = {**os.environ, "COHORTLENS_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true", **environment}

@@ -39,8 +39,10 @@ def test_from_upload_to_pdf_with_reloads_and_a_restart(visitor, start_app, store
         visitor.look("results")
         text = "".join(page.extract_text() for page in pypdf.PdfReader(visitor.download("Download the PDF")).pages)
         assert "Does it rank patients?" in text and "Sex: F" in text and "P000" not in text
+        visitor.press("More formats")
         values = json.loads(visitor.download("Results (JSON)").read_text())["values"]
         assert {"sex=F", "sex=M"} < {row["group"] for row in values}
+        visitor.page.keyboard.press("Escape")
         for section in ("Patients and follow-up", "Discrimination", "Calibration", "Attrition", "What the model"):
             visitor.page.get_by_role("radio", name=section).click()
             visitor.settle()

@@ -106,21 +106,15 @@ def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
 
 def _draw_heat(chart: Chart, axes: Axes) -> None:
     grid = np.array(chart.heat, dtype=float)
-    mesh = axes.pcolormesh(np.arange(grid.shape[1] + 1) - 0.5, np.arange(len(grid) + 1) - 0.5, grid, cmap="cividis")
-    axes.figure.colorbar(mesh, ax=axes).solids.set_rasterized(False)  # pyright: ignore[reportOptionalMemberAccess]
-    if grid.shape[1] <= 14:
-        middle = (np.nanmin(grid) + np.nanmax(grid)) / 2
-        for (row, column), value in np.ndenumerate(grid):
-            if np.isfinite(value):
-                axes.text(
-                    column,
-                    row,
-                    f"{value:.2f}",
-                    ha="center",
-                    va="center",
-                    size=6,
-                    color=INK if value > middle else "white",
-                )
+    limit = chart.heat_limit
+    scale: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if limit else {"cmap": "cividis"}
+    mesh = axes.pcolormesh(np.arange(grid.shape[1] + 1) - 0.5, np.arange(len(grid) + 1) - 0.5, grid, **scale)
+    if solids := axes.figure.colorbar(mesh, ax=axes).solids:
+        solids.set_rasterized(False)
+    light = mesh.to_rgba(grid)[..., :3] @ [0.3, 0.6, 0.1] > 0.5
+    for row, column in np.argwhere(np.isfinite(grid)) if grid.shape[1] <= 14 else ():
+        text, colour = f"{grid[row, column]:.2f}".replace("-", "−"), INK if light[row, column] else "white"
+        axes.text(column, row, text, ha="center", va="center", size=6, color=colour)
 
 
 def _set_axis(axes: Axes, which: str, axis: Axis) -> None:

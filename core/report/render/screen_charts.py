@@ -18,9 +18,9 @@ def _text(text: str, width: int = 60) -> str:
 def plotly_figure(chart: Chart) -> dict[str, Any]:
     traces = [trace for series, pen in pens(chart) for trace in _traces(series, pen, bool(chart.y.names))]
     if chart.heat:
-        traces.append(
-            {"type": "heatmap", "z": chart.heat, "colorscale": "Cividis", "hovertemplate": "%{z:.3g}<extra></extra>"}
-        )
+        limit = chart.heat_limit
+        scale = {"colorscale": "RdBu_r", "zmin": -limit, "zmax": limit} if limit else {"colorscale": "Cividis"}
+        traces.append({"type": "heatmap", "z": chart.heat, **scale, "hovertemplate": "%{z:.3g}<extra></extra>"})
     guide = {"type": "line", "line": {"color": GREY, "width": 1}, "layer": "below"}
     shapes = [{**guide, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} for x in chart.x.rules]
     shapes += [{**guide, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1} for y in chart.y.rules]

@@ -3,15 +3,16 @@
 import io
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 import docx
 from docx.document import Document as WordFile
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from docx.shared import Mm, Pt
+from docx.shared import Mm, Pt, RGBColor
 
 from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
-from .style import printable_content
+from .style import GREY, printable_content
 
 _TEXT_WIDTH = Mm(174)
 
@@ -46,8 +47,12 @@ def _blank(document: Document) -> WordFile:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(18)
     page.footer.paragraphs[0].text = f"{document.date} · {FOOTER}"
-    for name, size in (("Normal", 10), ("Title", 20), ("Footer", 8)):
-        word.styles[name].font.name, word.styles[name].font.size = "Calibri", Pt(size)  # pyright: ignore[reportAttributeAccessIssue]
+    styles: Any = word.styles
+    for name, size in (("Normal", 9.5), ("Title", 18), ("Footer", 7.5), ("Caption", 8), ("Heading 2", 10.5)):
+        styles[name].font.size = Pt(size)
+    styles["Normal"].font.name = "Arial"
+    styles["Normal"].paragraph_format.space_after = Pt(6)
+    styles["Caption"].font.bold, styles["Caption"].font.color.rgb = False, RGBColor.from_string(GREY[1:])
     if logo := document.letterhead.logo_png():
         word.add_picture(io.BytesIO(logo), height=Mm(11))
     word.add_paragraph(document.masthead(), "Caption")
@@ -78,7 +83,7 @@ def _add(word: WordFile, block: Block) -> None:
 def _add_table(word: WordFile, table: Table) -> None:
     if table.caption:
         word.add_paragraph(table.caption, "Caption").paragraph_format.keep_with_next = True
-    drawn = word.add_table(0, len(table.columns), "Light List Accent 1")
+    drawn = word.add_table(0, len(table.columns), "Light Shading")
     drawn.autofit = False
     widths: Sequence[float] = table.widths or [1] * len(table.columns)
     for column, width in zip(drawn.columns, widths, strict=True):
@@ -91,11 +96,11 @@ def _add_table(word: WordFile, table: Table) -> None:
 
 def _row(table: Table, texts: list[str], *, header: bool) -> str:
     span = len(table.columns) if len(texts) == 1 else 1
-    look = f'<w:rPr><w:b w:val="{int(header or span > 1)}"/><w:sz w:val="17"/></w:rPr>'
+    look = f'<w:rPr><w:b w:val="{int(header or span > 1)}"/><w:sz w:val="16"/></w:rPr>'
     cells = []
     for place, text in enumerate(texts):
         lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
         side = "center" if place and place not in table.prose else "left"
-        paragraph = f'<w:p><w:pPr><w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
+        paragraph = f'<w:p><w:pPr><w:spacing w:before="30" w:after="30"/><w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
         cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{paragraph}</w:tc>')
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"

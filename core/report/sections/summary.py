@@ -1,15 +1,16 @@
 """Page one: a chair who reads nothing else can decide from it."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ...analyses.acceptance import Acceptance
+from ...governance.trends import Monitoring
 from ...results import Results
 from ..building import SectionPlan
 from ..charts import calibration_chart, decision_chart
 from ..document import Block, Facts, Figure, Paragraph, Table
 from ..questions import answers, lead, summary_sentences
-from ..wording import event_name, listed, percent
+from ..wording import event_name, percent
+from .acceptance import tally_in_words
 from .discrimination import ranking_charts
 
 
@@ -28,9 +29,11 @@ def _summary(results: Results) -> Iterator[Block]:
         yield Paragraph(text=" ".join(results.caveats))
     rows = [[answer.question, answer.answer, answer.evidence] for answer in answers(results)]
     if acceptance := results.detail(Acceptance):
-        tally = Counter(judgement.verdict for judgement in acceptance.judgements)
-        verdicts = [f"{tally[verdict]} {verdict}" for verdict in ("met", "not met", "inconclusive") if tally[verdict]]
-        rows.append(["Are our criteria met?", f"{listed(verdicts)}.", "See Acceptance criteria"])
+        rows.append(["Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", "See Acceptance criteria"])
+    if (monitoring := results.detail(Monitoring)) and monitoring.compared:
+        alerts = monitoring.alerts
+        more = f"{len(alerts)} alerts in all; see Monitoring" if len(alerts) > 1 else "See Monitoring"
+        rows.append(["Has it changed over time?", alerts[0] if alerts else "No change is shown.", more])
     yield Table(columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.6, 1.4], prose=[1, 2])
     yield from per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
