@@ -75,9 +75,9 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
         tiers.append(tier)
     trend = middle_test([risk_trend(run.outcome, run.horizons[0], rows) for rows in assigned])
     rank = None if end is None else middle_test([log_rank(run.outcome, rows, end) for rows in assigned])
-    if withheld[0]:
+    if any(withheld):
         trend, rank = rough_test(trend), rank and rough_test(rank)
-    return Tiers(cutoffs, search, tiers, times, trend, rank)
+    return Tiers(cutoffs, search, _without_lone_gaps(tiers), times, trend, rank)
 
 
 def _given(run: Run) -> tuple[float, ...]:
@@ -88,13 +88,10 @@ def _given(run: Run) -> tuple[float, ...]:
 
 
 def _search(run: Run) -> Cutoffs | None:
-    if run.study.tier_search is None:
+    if run.study.tier_search is None or (earlier := development_run(run)) is None:
         return None
-    if not isinstance(earlier := development_run(run), Run):
-        raise InputError(
-            "--learn-tiers needs the development cohort's patients, with their outcomes and predictions. "
-            f"{earlier or 'A file of summaries has neither.'}"
-        )
+    if isinstance(earlier, str):
+        raise InputError(f"--learn-tiers needs outcomes and predictions in the development cohort. {earlier}")
     search = maximally_selected if run.study.tier_search == "logrank" else chi_square_cutoffs
     found = search(earlier.outcome, earlier.predictions(run.horizons[0])[0].values, run.horizons[0])
     if found is None:
@@ -133,6 +130,15 @@ def _publish_risks(
     for name in names:
         publish(results, found[name].items(), hidden[name], horizon, f"{COLUMN}={name}")
     return {name for name in names if EVENTS in hidden[name]}
+
+
+def _without_lone_gaps(tiers: list[Tier]) -> list[Tier]:
+    """One number withheld at a time could be had from the cohort's total, so the smallest other goes too."""
+    columns = [list(column) for column in zip(*(tier.at_risk for tier in tiers), strict=True)]
+    for column in columns:
+        if column.count(None) == 1 and (shown := [count for count in column if count]):
+            column[column.index(min(shown))] = None
+    return [replace(tier, at_risk=[column[place] for column in columns]) for place, tier in enumerate(tiers)]
 
 
 def _median(run: Run, cutoffs: tuple[float, ...], place: int) -> Estimate:

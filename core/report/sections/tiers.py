@@ -13,6 +13,8 @@ from ..group_charts import group_value
 from ..significance import chi_square_text, p_clause
 from ..wording import at_horizon, listed, number, plain, reasons, shown, with_limits, within
 
+# Places in the palette, from the lowest tier up. The highest tier always takes the last.
+_COLOURS = (0, 4, 2, 3, 5, 1)
 _MEASURES = ("n", "events", "observed_risk", "expected_risk", "oe_ratio")
 
 
@@ -33,7 +35,8 @@ def _tiers(results: Results) -> Iterator[Block]:
         tests += f" Difference in time to the event (log-rank): {chi_square_text(record.log_rank)}."
     yield Paragraph(text=tests)
     if charts := _charts(results, record, risks):
-        yield Figure(charts=charts, caption="Tiers are useful when their risks lie well apart. Bars are 95% limits.")
+        bars = " Bars are 95% limits." if charts[0].y.names else ""
+        yield Figure(charts=charts, caption=f"Tiers are useful when their risks lie well apart.{bars}")
     for time in results.horizons:
         yield _table(results, record, time)
     if record.times:
@@ -47,16 +50,17 @@ def _tiers(results: Results) -> Iterator[Block]:
 
 def _charts(results: Results, record: Tiers, risks: list[Estimate | None]) -> list[Chart]:
     horizon, charts = results.horizons[0], []
+    colours = [*_COLOURS[: len(risks) - 1], _COLOURS[-1]]
     if tops := [risk.upper or risk.value for risk in risks if risk and risk.value is not None]:
         x = Axis(label="Observed risk", percent=True, range=(0, min(1.1 * max(tops), 1) or 1))
         series = [
-            interval_series([risk if row == place else None for row, risk in enumerate(risks)], colour=place)
+            interval_series([risk if row == place else None for row, risk in enumerate(risks)], colour=colours[place])
             for place in range(len(risks))
         ]
         y = Axis(names=[tier.name for tier in record.tiers])
         charts.append(Chart(title=f"Observed risk{at_horizon(results, horizon)}", x=x, y=y, series=series))
     curves = [
-        series_of(curve, tier.name, place, limits=False)
+        series_of(curve, tier.name, colours[place], limits=False)
         for place, tier in enumerate(record.tiers)
         if (curve := results.curve("tier_risk", results.models[0].name, None, tier.group))
     ]

@@ -119,3 +119,13 @@ def test_refusals(simulate, study_of, settings, message):
 def test_a_cohort_cannot_be_its_own_development_cohort(simulate, study_of, tmp_path):
     with pytest.raises(InputError, match="the cohort being validated"):
         study_of(simulate(200), development_cohort=str(tmp_path / "cohort.csv"), tier_search="logrank")
+
+
+def test_a_development_cohort_without_outcomes_is_described_but_teaches_no_tiers(
+    simulate, study_of, development, text_of
+):
+    frame, path = development
+    frame.drop(columns="death").to_csv(path, index=False)
+    assert "no column 'death'" in text_of(study_of(simulate(200), development_cohort=path), "development_comparison")
+    with pytest.raises(InputError, match="no column 'death'"):
+        study_of(simulate(200), development_cohort=path, tier_search="logrank")
