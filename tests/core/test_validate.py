@@ -155,3 +155,18 @@ def test_users_text_stays_text_in_the_pdf(simulate, tmp_path):
     )
     text = "".join(pdf_text(tmp_path / "out" / "report.pdf"))
     assert hostile in text and "$x^$ <i>" in text
+
+
+def test_a_small_cell_cannot_be_read_from_the_rates_or_the_net_benefit(simulate):
+    cohort = simulate()
+    threshold = float(cohort.risk[cohort.died_5y == 1].nsmallest(4).max())
+    shown, exact = (
+        cohortlens.validate(
+            cohort, event="died_5y", risks=["risk"], thresholds=[threshold], bootstrap=40, min_cell=least
+        ).results
+        for least in (5, 0)
+    )
+    assert shown.get("sensitivity", "risk", at=threshold).value is None
+    rounded, true = (results.get("net_benefit", "risk", at=threshold) for results in (shown, exact))
+    assert 0 < abs(rounded.value - true.value) <= 0.004 and "rounded to the nearest 0.008" in rounded.reason
+    assert rounded.lower <= true.lower and true.upper <= rounded.upper

@@ -15,6 +15,7 @@ from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiag
 from .style import GREY, printable_content
 
 _TEXT_WIDTH = Mm(174)
+_SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
 def render_word(document: Document, figures: list[bytes]) -> bytes:
@@ -101,6 +102,6 @@ def _row(table: Table, texts: list[str], *, header: bool) -> str:
     for place, text in enumerate(texts):
         lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
         side = "center" if place and place not in table.prose else "left"
-        paragraph = f'<w:p><w:pPr><w:spacing w:before="30" w:after="30"/><w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
+        paragraph = f'<w:p><w:pPr>{_SPACING}<w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
         cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{paragraph}</w:tc>')
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"
