@@ -49,9 +49,7 @@ class ComposedModel(Model):
         self.about, self.steps, self.estimator, self.learner = description, tuple(steps), estimator, learner
         self.times = tuple(Duration(time, description.time_unit or "days") for time in estimator.risk_times.tolist())
         self.lacks_time_unit = bool(self.times) and description.time_unit is None
-        self.ignores_competing_events = bool(self.times) and not any(
-            isinstance(part, FormulaPart) and not part.model.ignores_competing_events for part in self.parts
-        )
+        self.ignores_competing_events = bool(self.times) and not description.allows_for_competing_events
         if description.horizon and estimator.gives_risk and not self.times:
             self.times = (Duration.parse(description.horizon, None),)
         self.gives_risk, self.continuous, self.link = estimator.gives_risk, estimator.continuous, estimator.link
@@ -65,7 +63,10 @@ class ComposedModel(Model):
     def of(cls, model: Model) -> "ComposedModel":
         """Any model, in the form that can be recalibrated or stacked."""
         if isinstance(model, FormulaModel):
-            about = Description(**model.formula.model_dump(include=set(Description.model_fields)))
+            keys = model.formula.model_dump(include=set(Description.model_fields))
+            about = Description(
+                **keys | {"allows_for_competing_events": model.formula.link in ("fine_gray", "cause_specific")}
+            )
             return cls(about, (), FormulaPart.of(model), "a formula")
         if isinstance(model, ColumnModel):
             column = Linear(coefficients=np.array([model.factor]))

@@ -50,6 +50,9 @@ class Description(Specification):
     horizon: Annotated[str, AfterValidator(_with_unit)] | None = Field(
         default=None, description="For a model with one risk and no baseline: the time that it covers, such as 30d."
     )
+    allows_for_competing_events: bool = Field(
+        default=False, description="In an archive: its risks are cumulative incidences. A formula's link says so."
+    )
     tiers: dict[Share, str] = Field(
         default_factory=dict, description="Names of risk tiers, by the risk at which each starts, at its last time."
     )

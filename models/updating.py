@@ -41,12 +41,13 @@ def updated_model(
     at: Duration | None = None,
     from_score: bool = False,
     extra: str | None = None,
+    bounds: tuple[float, float] = (0.0, 1.0),
     **description: Any,
 ) -> ComposedModel:
     """On `scale`, risk = intercept + slope * z + extra, at the one time `at` (None for a binary outcome).
 
-    z is the parent's risk then, on that scale, or with `from_score` its score. `extra` is a formula over the
-    parent's inputs. Other keywords change the `Description`.
+    z is the parent's risk then, held within `bounds` and on that scale, or with `from_score` its score. `extra` is
+    a formula over the parent's inputs. Other keywords change the `Description`.
     """
     base = ComposedModel.of(parent)
     from_score = from_score or not base.gives_risk
@@ -59,6 +60,7 @@ def updated_model(
         intercept=intercept,
         slope=slope,
         from_score=from_score,
+        bounds=bounds,
         inner_times=np.empty(0) if from_score else base.own_times([at]),
         extra=FormulaPart.of(formula_model(terms)) if extra else None,
     )

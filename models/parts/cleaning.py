@@ -42,7 +42,7 @@ class Impute(Step):
         return Imputer.model_validate_json(self.content)
 
     def apply(self, x: Floats) -> Floats:
-        return self.imputer.apply(self.as_frame(x)).to_numpy(dtype=float)
+        return self.imputer.apply(self.as_frame(x)).to_numpy(dtype=float) if np.isnan(x).any() else x
 
 
 PARTS: tuple[type[Part], ...] = (Within, Impute)

@@ -139,7 +139,7 @@ class Recalibrated(Estimator):
 
 class Updated(Estimator):
     """One risk: on `scale`, intercept + slope * z + the score of `extra`. z comes from `inner`, behind `steps`: its
-    score, or its risk at the one time in `inner_times`."""
+    score, or its risk at the one time in `inner_times`, held within `bounds`."""
 
     kind = "updated"
     inner: Estimator
@@ -149,6 +149,7 @@ class Updated(Estimator):
     slope: float
     from_score: bool
     inner_times: FloatArray
+    bounds: tuple[float, float] = (0.0, 1.0)
     extra: Estimator | None = None
 
     @property
@@ -160,7 +161,7 @@ class Updated(Estimator):
         if self.from_score:
             z = self.inner.score(encoded)
         else:
-            z = on_scale(self.inner.risk(encoded, self.inner_times)[:, 0], self.scale)
+            z = on_scale(np.clip(self.inner.risk(encoded, self.inner_times)[:, 0], *self.bounds), self.scale)
         return self.intercept + self.slope * z + (self.extra.score(x) if self.extra else 0)
 
     def risk(self, x: Floats, times: Floats) -> Floats:

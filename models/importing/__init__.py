@@ -1,0 +1,1 @@
+"""Converts models fitted with other libraries into data-only parts."""

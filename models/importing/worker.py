@@ -1,0 +1,98 @@
+"""The process that opens another library's file and converts it. Arguments: kind, file, folder, options as JSON.
+
+It leaves an archive in the folder, or a message for the user. Anything else means that the file was damaged.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from ...data.errors import InputError, quoted
+from .sandbox import CONVERTED, REFUSAL
+
+# Beyond the estimators, arrays and plain values that skops itself trusts.
+TRUSTED_TYPES = frozenset(
+    [
+        "builtins.bytearray",
+        "builtins.object",
+        "collections.OrderedDict",
+        "collections.defaultdict",
+        "imblearn.over_sampling._random_over_sampler.RandomOverSampler",
+        "imblearn.pipeline.Pipeline",
+        "imblearn.under_sampling._prototype_selection._random_under_sampler.RandomUnderSampler",
+        "lightgbm.basic.Booster",
+        "lightgbm.sklearn.LGBMClassifier",
+        "numpy.dtype",
+        "scipy._lib.array_api_compat.numpy._aliases.asarray",
+        "scipy.interpolate._bsplines.BSpline",
+        "sklearn._loss._loss.CyExponentialLoss",
+        "sklearn._loss._loss.CyHalfBinomialLoss",
+        "sklearn._loss.link.HalfLogitLink",
+        "sklearn._loss.link.IdentityLink",
+        "sklearn._loss.link.Interval",
+        "sklearn._loss.link.LogitLink",
+        "sklearn._loss.loss.ExponentialLoss",
+        "sklearn._loss.loss.HalfBinomialLoss",
+        "sklearn.compose._column_transformer._RemainderColsList",
+        "sklearn.compose._column_transformer.make_column_selector",
+        "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
+        "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+        "sklearn.feature_selection._univariate_selection.f_classif",
+        "sklearn.metrics._classification.accuracy_score",
+        "sklearn.metrics._ranking.roc_auc_score",
+        "sklearn.metrics._scorer._PassthroughScorer",
+        "sklearn.metrics._scorer._Scorer",
+        "sklearn.model_selection._split.KFold",
+        "sklearn.model_selection._split.StratifiedKFold",
+        "sklearn.tree._tree.Tree",
+        "sksurv.ensemble.boosting.ComponentwiseGradientBoostingSurvivalAnalysis",
+        "sksurv.ensemble.boosting.GradientBoostingSurvivalAnalysis",
+        "sksurv.ensemble.boosting._ComponentwiseLeastSquares",
+        "sksurv.ensemble.forest.ExtraSurvivalTrees",
+        "sksurv.ensemble.forest.RandomSurvivalForest",
+        "sksurv.ensemble.survival_loss.CoxPH",
+        "sksurv.functions.StepFunction",
+        "sksurv.linear_model.coxnet.CoxnetSurvivalAnalysis",
+        "sksurv.linear_model.coxph.BreslowEstimator",
+        "sksurv.linear_model.coxph.CoxPHSurvivalAnalysis",
+        "sksurv.tree.tree.ExtraSurvivalTree",
+        "sksurv.tree.tree.SurvivalTree",
+        "xgboost.core.Booster",
+        "xgboost.sklearn.XGBClassifier",
+        "xgboost.sklearn.XGBRegressor",
+    ]
+)
+
+
+def open_fitted(kind: str, path: Path) -> Any:
+    if kind == "xgboost":
+        import xgboost
+
+        return xgboost.Booster(model_file=bytearray(path.read_bytes()))
+    if kind == "lightgbm":
+        import lightgbm
+
+        return lightgbm.Booster(model_str=path.read_text(encoding="utf-8"))
+    import skops.io
+
+    asked = skops.io.get_untrusted_types(file=path)
+    if others := sorted(set(asked) - TRUSTED_TYPES):
+        raise InputError(
+            f"It holds {quoted(others, 4)}, which CohortLens does not load. Convert the model in Python with "
+            "cohortlens.export_model, or give its predictions as a column with --risk."
+        )
+    return skops.io.load(path, trusted=asked)
+
+
+def main(kind: str, file: str, folder: str, options: str) -> None:
+    from .fitted import as_model
+
+    try:
+        as_model(open_fitted(kind, Path(file)), **json.loads(options)).write(Path(folder, CONVERTED))
+    except InputError as error:
+        Path(folder, REFUSAL).write_text(str(error), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
