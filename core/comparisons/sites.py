@@ -1,6 +1,7 @@
 """Pools the published results of several sites, whether they share one cohort or each sent a results file."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -57,10 +58,10 @@ class SitePool:
 
 def pool_sites(sites: Mapping[str, SiteValues], horizon: float | None) -> SitePool:
     """Only what the sites publish goes in, so a suppressed value cannot be worked back from the pooled one."""
-    reported = [key for values in sites.values() for key in values]
+    reported = Counter(key for values in sites.values() for key in values)
     measures = []
     for metric, scale in SCALES.items():
-        for key in dict.fromkeys(key for key in reported if key[0] == metric and reported.count(key) > 1):
+        for key in (key for key, count in reported.items() if key[0] == metric and count > 1):
             by_site = [values.get(key, _ABSENT) for values in sites.values()]
             usable = [_corrected_ratio(values) for values in sites.values()] if metric == "oe_ratio" else by_site
             measures.append(PooledMeasure(*key, by_site, pool(usable, scale)))

@@ -25,6 +25,9 @@ def forest(names: Sequence[str], columns: dict[str, list[Series]], caption: str)
     """One chart for each measure that has a point. A long list is split evenly, every part on the same scale."""
     ranges = {metric: ends for metric, series in columns.items() if (ends := _range(metric, series))}
     parts = -(-len(names) // MOST_ROWS) if ranges else 0
+    limits = [(x, ends) for m, ends in ranges.items() for line in columns[m] for x in (*line.lower, *line.upper)]
+    if any(x is not None and not low <= x <= high for x, (low, high) in limits):
+        caption += " A line that reaches the edge runs beyond it."
     for part in range(parts):
         rows = slice(part * len(names) // parts, (part + 1) * len(names) // parts)
         charts = [

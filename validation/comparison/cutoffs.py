@@ -77,7 +77,7 @@ def chi_square_cutoffs(outcome: Outcome, values: Floats, horizon: float | None =
     risk = cases.sum() / (cases.sum() + controls.sum())
     statistics = ratio((events - sizes * risk) ** 2, sizes * risk * (1 - risk)).sum(axis=0)
     best = int(np.argmax(np.where(allowed, statistics, -1)))
-    found = tuple(_shortest_between(distinct[at - 1], distinct[at]) for at in (lower[best], upper[best]))
+    found = tuple(_shortest_between(float(distinct[at - 1]), float(distinct[at])) for at in (lower[best], upper[best]))
     return Cutoffs(found, float(statistics[best]))
 
 

@@ -47,7 +47,7 @@ def cochran_armitage(events: ArrayLike, totals: ArrayLike, scores: ArrayLike | N
     events, totals = np.asarray(events, float), np.asarray(totals, float)
     steps = np.arange(len(totals), dtype=float) if scores is None else np.asarray(scores, float)
     steps, risk = steps - np.average(steps, weights=totals), events.sum() / totals.sum()
-    return _trend(steps @ events, risk * (1 - risk) * (totals @ steps**2))
+    return _trend(float(steps @ events), risk * (1 - risk) * (totals @ steps**2))
 
 
 def risk_trend(outcome: Outcome, horizon: float | None, tiers: Ints) -> Significance:

@@ -50,7 +50,8 @@ def average(evaluations: Sequence[Evaluation], key: Key, weights: Floats) -> tup
         return absent, np.empty(0)
     weights = weights[weights != 0]
     replicates = weights @ np.array([found.replicates.get(key, np.empty(0)) for found in used])
-    return percentile(weights @ np.array([estimate.value for estimate in estimates]), replicates), replicates
+    value = float(weights @ np.array([estimate.value for estimate in estimates]))
+    return percentile(value, replicates), replicates
 
 
 def integrated_brier(

@@ -129,3 +129,23 @@ def test_a_development_cohort_without_outcomes_is_described_but_teaches_no_tiers
     assert "no column 'death'" in text_of(study_of(simulate(200), development_cohort=path), "development_comparison")
     with pytest.raises(InputError, match="no column 'death'"):
         study_of(simulate(200), development_cohort=path, tier_search="logrank")
+
+
+def test_repeating_every_row_adds_no_certainty(simulate, study_of):
+    cohort = simulate(900).assign(site=np.tile(["A", "B", "C"], 300))
+    asked = {"comparator": ["sex"], "tier_cutoffs": [0.35], "site": "site", "bootstrap": 150}
+    once = study_of(cohort, **asked).results
+    thrice = study_of(cohort.loc[cohort.index.repeat(3)], id="id", repeated_rows="all", **asked).results
+    assert thrice.detail(Tiers).log_rank.statistic == pytest.approx(once.detail(Tiers).log_rank.statistic, rel=0.25)
+    for where in (("auc", "risk-simple comparator", 5), ("oe_ratio", "risk", 5, "risk tier=High")):
+        assert thrice.get(*where).standard_error == pytest.approx(once.get(*where).standard_error, rel=0.2)
+
+
+def test_tiers_and_groups_are_pooled_over_imputations(simulate, study_of, formula_file):
+    cohort = simulate(900)
+    asked = {"models": [{"kind": "model", "source": str(formula_file)}], "tier_cutoffs": [0.35], "subgroups": ["sex"]}
+    results = study_of(cohort.assign(age=cohort.age.mask(cohort.index % 4 == 0)), imputations=5, **asked).results
+    assert sum(results.get("n", None, 5, f"risk tier={name}").value for name in ("Low", "High")) == 900
+    for group in ("risk tier=High", "sex=F"):
+        ratio = results.get("oe_ratio", "truth", 5, group)
+        assert "Rubin" in ratio.method and ratio.lower < 1 < ratio.upper
