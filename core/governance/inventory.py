@@ -8,14 +8,14 @@ from ..access import current_person, require
 from ..store import audit
 from ..store.database import query, reading, transaction
 from ..store.decisions import APPROVALS, Decision, list_decisions
-from ..store.inventory import Listing, listings, write_listing
+from ..store.inventory import Listing, listing_of, listings, write_listing
 from ..store.models import list_models
 from ..store.runs import Evidence, StoredRun, list_runs
 
 
 @dataclass(frozen=True)
 class Standing:
-    """`runs` and `decisions` are latest first. `alerts` come from `watched_run`, the latest that looked at change over time."""
+    """`runs` and `decisions` are latest first. `alerts` come from `watched_run`, the latest monitored one."""
 
     listing: Listing
     runs: list[StoredRun]
@@ -60,7 +60,7 @@ def standings(today: date | None = None) -> list[Standing]:
     """Overdue and deteriorating models first, then those that wait for a decision; models out of use last."""
     today = today or date.today()
     with reading():
-        known = {m.digest: Listing(m.digest, m.name) for m in list_models()} | {one.key: one for one in listings()}
+        known = {listing.key: listing for listing in [*map(listing_of, list_models()), *listings()]}
         runs, decisions = list_runs(), list_decisions()
         latest, watched = _latest_evidence("true"), _latest_evidence("contains(evidence, '\"compared\":true')")
     found = [

@@ -4,7 +4,7 @@ from typing import Any, BinaryIO
 
 from ...data.errors import InputError
 from ..store.cohorts import save_cohort
-from ..store.models import list_models
+from ..store.models import find_model
 from ..store.runs import find_run, run_evidence, run_settings
 from ..store.uploads import upload_path
 from ..study.study import Study
@@ -23,8 +23,8 @@ def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None
     settings = (
         study.model_dump(mode="json") | {"cohort": cohort} | ({"extract_date": extract_date} if extract_date else {})
     )
-    if any(model.digest == digest for model in list_models()):
-        settings["models"][0]["source"] = f"store:{digest}"
+    if stored := find_model(digest):
+        settings["models"][0]["source"] = stored.source
     elif study.models[0].kind == "model" and open_choice(study.models[0]).digest != digest:
         raise InputError(
             f"The model '{study.models[0].source}' has changed since run {run.id[:8]}, so the two cannot be compared. "

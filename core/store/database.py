@@ -22,7 +22,6 @@ from ...data.errors import InputError
 
 SCHEMA_VERSION = 1
 CATALOGUE = "store.duckdb"
-_MODELS = {"models": "digest TEXT PRIMARY KEY, name TEXT NOT NULL, file TEXT NOT NULL, added TIMESTAMP NOT NULL"}
 _SETTINGS = DUCKDB_SETTINGS | {"storage_compatibility_version": "v1.2.0", "temp_directory": "", "threads": 1}
 
 _open: ContextVar[duckdb.DuckDBPyConnection | None] = ContextVar("open", default=None)
@@ -154,7 +153,7 @@ def _check_version(connection: duckdb.DuckDBPyConnection) -> None:
 
 @cache
 def _tables() -> dict[str, str]:
-    declared = [_MODELS, *discover(__name__.rpartition(".")[0], "TABLES")]
+    declared = discover(__name__.rpartition(".")[0], "TABLES")
     return {name: columns for tables in declared for name, columns in tables.items()}
 
 

@@ -7,6 +7,7 @@ from ..access import current_person, require
 from ..results import Results
 from . import audit
 from .database import query, transaction
+from .models import StoredModel, find_model
 
 TABLES = {
     "inventory": "key TEXT PRIMARY KEY, name TEXT NOT NULL, version TEXT NOT NULL, owner TEXT NOT NULL, "
@@ -36,13 +37,18 @@ def model_key(results: Results) -> str:
     return audit.seal([*([study.model_name] if study.model_name else unnamed), study.model_version])
 
 
+def listing_of(model: StoredModel) -> Listing:
+    return Listing(model.digest, model.title or model.name, str(model.version))
+
+
 def enter_model(results: Results) -> str:
     """List the model under review, unless it is listed already, and return its key."""
     study, model, key = results.study, results.models[0], model_key(results)
     if not query("SELECT 1 FROM inventory WHERE key = ?", key):
         column = f"{model.name} (for {study.outcome_label or study.event})"
         name = model.title or model.name if study.models[0].kind == "model" else study.title or column
-        write_listing(Listing(key, study.model_name or name, study.model_version or "", current_person().name))
+        version = study.model_version or (str(registered.version) if (registered := find_model(key)) else "")
+        write_listing(Listing(key, study.model_name or name, version, current_person().name))
     return key
 
 

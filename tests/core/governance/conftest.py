@@ -27,10 +27,10 @@ def analysed(simulate, tmp_path_factory):
     """A fresh, unstored report of a study on a frame, or on the usual cohort."""
     place, known = tmp_path_factory.mktemp("cohorts"), {}
 
-    def report(frame=None, name="ward.csv", **settings):
+    def report(frame=None, name="ward.parquet", **settings):
         key = repr((name, settings)) if frame is None else uuid.uuid4()
         if key not in known:
-            (simulate() if frame is None else frame).to_csv(place / name, index=False)
+            (simulate() if frame is None else frame).to_parquet(place / name)
             study = make_study(STUDY | {"cohort": str(place / name)} | settings)
             known[key] = run_study(study).results, read_cohort(place / name)
         return Untypeset(copy.deepcopy(known[key][0]), known[key][1])

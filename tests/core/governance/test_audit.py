@@ -28,7 +28,7 @@ def test_each_action_is_logged_under_its_actor_in_a_chain_that_anyone_can_recomp
     with person("rui", "reviewer"):
         decide(run, "rejected", "Too few events.")
     with person("adam", "administrator"):
-        delete_cohort("ward.csv")
+        delete_cohort("ward.parquet")
     entries, previous = audit.entries(), "0" * 64
     assert [(entry.actor, entry.action) for entry in entries] == [
         *(("ana", action) for action in ("import", "run", "report", "override", "run", "report", "export")),

@@ -88,7 +88,7 @@ def test_core_refuses_each_action_to_those_without_its_role(run, analysed, perso
             lambda: audit.record_patient_export("rows.csv", b""),
         ],
         "reviewer": [lambda: decide(run, "rejected", "No.")],
-        "administrator": [lambda: delete_cohort("ward.csv"), lambda: back_up(tmp_path / "all.zip")],
+        "administrator": [lambda: delete_cohort("ward.parquet"), lambda: back_up(tmp_path / "all.zip")],
     }
     lacking = {
         "viewer": [()],

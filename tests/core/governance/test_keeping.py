@@ -110,7 +110,7 @@ def test_a_newer_store_is_refused_untouched(run, cli, store, contents, cohort_fi
         ["validate", cohort_file, "--event", "died_5y", "--risk", "risk", "--out", tmp_path / "out"],
         ["audit", "verify"],
         ["inventory", "abcd", "--owner", "Ana"],
-        ["store", "delete-cohort", "ward.csv"],
+        ["store", "delete-cohort", "ward.parquet"],
         ["store", "backup", tmp_path / "all.zip"],
     ):
         status, printed = cli(*command)
