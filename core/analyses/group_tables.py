@@ -4,22 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...data.cohort import Cohort
 from ...data.columns import level_key, levels_of, numbers_of
 from ...data.errors import InputError, nearest, quoted
 from ...data.variables import Summary, Variable
-from ...validation.arrays import Flags
+from ...validation.arrays import Flags, Floats
 from ...validation.balance import still_at_risk_weights
 from ...validation.comparison.baseline_tests import loss_test
 from ..balance.development import published_pair, refuse_if_unreadable, spelled_alike, with_levels_of
 from ..balance.losses import censored_before
 from ..balance.tables import RARE_LEVELS, GroupTable, Row, TableKind, Tabulator, adjusted
 from ..balance.tallies import Tally, tally_groups
+from ..comparisons.development import development_cohort
 from ..privacy import Count
 from ..results import Results
 from ..run import Run
-from ..sources.cohorts import open_cohort
 from .analysis import Analysis
 from .characteristics import MOST_LEVELS, described_columns, rows_per_patient
 
@@ -41,8 +42,8 @@ class _Tables:
         self, kind: TableKind, subject: str, cohort: Cohort, groups: Mapping[str, Flags], without: str | None = None
     ) -> GroupTable:
         rows = [
-            self.tabulator.row(name, tally_groups(cohort.column(name), is_category, [*groups.values()]))
-            for name, is_category in self.columns.items()
+            self.tabulator.row(name, self._tallies(cohort.column(name), name, [*groups.values()]))
+            for name in self.columns
             if name != without and len(groups) > 1
         ]
         sizes = self.run.privacy.parts([int(flags.sum()) for flags in groups.values()])
@@ -76,7 +77,7 @@ class _Tables:
             rows = [
                 self.tabulator.row(
                     name,
-                    tally_groups(run.cohort.column(name), is_category, [at_risk, lost]),
+                    self._tallies(run.cohort.column(name), name, [at_risk, lost]),
                     ("Cox score", self._loss_p_value(name, is_category, lost)),
                 )
                 for name, is_category in self.columns.items()
@@ -126,9 +127,14 @@ class _Tables:
         source = "published summaries" if typed else "the summaries in the model's file"
         return self._development(source, None if patients is None else Count(patients, patients), rows)
 
+    def _tallies(self, column: pd.Series, name: str, groups: Sequence[Flags | Floats]) -> list[Tally]:
+        """A model's input is spelled, and its levels are ordered, as the model has them."""
+        variable, is_category = self.variables.get(name), self.columns[name]
+        order = variable.levels if variable else ()
+        return tally_groups(spelled_alike(column, is_category, variable), is_category, groups, order=order)
+
     def _whole(self, cohort: Cohort, own_name: str, name: str) -> Tally:
-        column = spelled_alike(cohort.column(own_name), self.columns[name], self.variables.get(name))
-        return tally_groups(column, self.columns[name], [np.ones(cohort.rows, bool)])[0]
+        return self._tallies(cohort.column(own_name), name, [np.ones(cohort.rows, bool)])[0]
 
     def _development(self, source: str, size: Count | None, rows: Sequence[Row]) -> GroupTable:
         sizes = [size, self.run.privacy.count(len(self.run.outcome))]
@@ -143,9 +149,9 @@ def _group_tables(run: Run, results: Results) -> GroupTables | None:
     ):
         return None
     maker, tables = _Tables(run), []
-    if study.development_cohort:
-        tables.append(maker.against_cohort(theirs := open_cohort(study.development_cohort)))
-        results.stamps["Development data"] = theirs.digest
+    if theirs := development_cohort(run):
+        tables.append(maker.against_cohort(theirs))
+        results.stamps["development data"] = theirs.digest
     if published := study.development_summaries:
         tables.append(maker.against_summaries(published.columns, published.patients, typed=True))
     if own and not tables:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...data.imputation.chains import scale_reduction
+from ...data.imputation.convergence import is_drifting, scale_reduction
 from ...validation.estimate import Key
 from ...validation.measures.auc import Auc
 from ...validation.pooling import missing_information
@@ -14,7 +14,6 @@ from ..results import Results
 from ..run import Run
 from .analysis import Analysis
 
-SETTLED = 1.2
 TRACED_CHAINS = 5
 
 
@@ -28,6 +27,7 @@ class ImputedColumn:
     is_category: bool
     traces: list[list[float]]
     scale_reduction: float | None
+    drifting: bool
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Imputation:
 
     @property
     def unsettled(self) -> list[str]:
-        return [found.column for found in self.columns if (found.scale_reduction or 1) > SETTLED]
+        return [found.column for found in self.columns if found.drifting]
 
 
 def _imputation(run: Run, results: Results) -> Imputation | None:
@@ -82,9 +82,11 @@ def _column(run: Run, name: str) -> ImputedColumn:
     count = run.privacy.parts([int(imputed.sum()), int((~imputed).sum())])[0]
     traces, is_category = run.completion.traces.get(name), name in run.completion.categories
     if traces is None or traces.shape[1] < 2 or count.exact is None:
-        return ImputedColumn(name, count, is_category, [], None)
+        return ImputedColumn(name, count, is_category, [], None, False)
     shown = [[float(f"{value:.4g}") for value in chain] for chain in traces[:TRACED_CHAINS]]
-    return ImputedColumn(name, count, is_category, shown, scale_reduction(traces))
+    return ImputedColumn(
+        name, count, is_category, shown, scale_reduction(traces), is_drifting(traces, len(run.completion.traces))
+    )
 
 
 def _missing_information(run: Run, results: Results) -> float | None:

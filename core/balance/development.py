@@ -78,6 +78,8 @@ def _published_shares(name: str, summary: Summary, ours: Tally, variable: Variab
         given = {variable.levels[at] if (at := variable.place_of(k)) >= 0 else k: share for k, share in given.items()}
     shares = with_levels_of(Tally(None, shares=dict(given)), ours).shares
     unlisted, total = [level for level in ours.shares if level not in shares], sum(shares.values())
+    if shares and not set(shares) & set(ours.shares):
+        raise InputError(f"The development shares of '{name}' name none of its levels. Use {quoted(ours.shares)}.")
     if shares and total < 1 - _ROUNDING and len(unlisted) == 1:
         return shares | {unlisted[0]: 1 - total}
     if shares and abs(total - 1) > _ROUNDING:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ...validation.arrays import Flags, Ints
 from ...validation.balance import SEPARATE
 from ...validation.comparison.baseline_tests import bonferroni, kruskal_wallis, table_test, welch
 from ...validation.estimate import Estimate
@@ -94,23 +95,15 @@ class Tabulator:
         return "Welch", welch(moments).p_value if len(moments) == len(tallies) else None
 
     def _cells(self, tallies: Sequence[Tally]) -> list[Cell]:
-        """Totals by level and by group are published. So a level with a small cell is hidden in every group, and
-        a second one with it wherever it would be the only one."""
         tallies = self._rare_merged(tallies)
         levels = _levels(tallies)
-        counts = {level: [tally.counts.get(level, 0) for tally in tallies] for level in levels}
-        counts = {
-            **(counts or {"": [tally.recorded or 0 for tally in tallies]}),
-            None: [t.missing or 0 for t in tallies],
-        }
-        hidden = {level for level, row in counts.items() if self.privacy.is_small(*row)}
-        for place in range(len(tallies)):
-            filled = [level for level, row in counts.items() if row[place]]
-            if len(hidden.intersection(filled)) == 1 and len(filled) > 1:
-                hidden.add(
-                    min((level for level in filled if level not in hidden), key=lambda level: sum(counts[level]))
-                )
-        return [self._cell(tally, levels, hidden) for tally in tallies]
+        counts = [[tally.counts.get(level, 0) for tally in tallies] for level in levels]
+        counts = [*(counts or [[t.recorded or 0 for t in tallies]]), [tally.missing or 0 for tally in tallies]]
+        names = [*(levels or [""]), None]
+        return [
+            self._cell(tally, levels, {name for name, is_hidden in zip(names, flags, strict=True) if is_hidden})
+            for tally, flags in zip(tallies, hidden_cells(np.array(counts), self.privacy).T, strict=True)
+        ]
 
     def _cell(self, tally: Tally, levels: list[str], hidden: set[str | None]) -> Cell:
         def part(level: str | None, count: int, share: float) -> Part:
@@ -120,7 +113,9 @@ class Tabulator:
                 return Part(
                     self.privacy.count(count) if self.privacy.is_small(count) and not tally.weighted else None, None
                 )
-            return Part(None if tally.weighted else Count(count, count), round(share, 4))
+            # A count beside its share gives the number with a value, and so the number without one.
+            shown = None if None in hidden and not tally.weighted else round(share, 4)
+            return Part(None if tally.weighted else Count(count, count), shown)
 
         rows = (tally.missing or 0) + (tally.recorded or 0)
         missing = (
@@ -143,6 +138,20 @@ class Tabulator:
             return by_level and kept | {RARE_LEVELS: sum(by_level.get(level, 0) for level in rare)}
 
         return [replace(tally, shares=merged(tally.shares), counts=merged(tally.counts)) for tally in tallies]
+
+
+def hidden_cells(counts: Ints, privacy: Privacy) -> Flags:
+    """The small cells of a table whose margins are published, and for each the three other corners of a rectangle,
+    within which patients could be moved without changing any margin. The rectangle hides as little as it can."""
+    hidden = (counts > 0) & (counts < privacy.min_cell)
+    for row, column in np.argwhere(hidden):
+        # An empty cell protects poorly, since no patient can be moved out of it.
+        cost = np.where(hidden, 0, np.where(counts > 0, counts, counts.sum())).astype(float)
+        cost = cost + cost[row] + cost[:, [column]]
+        cost[row], cost[:, column] = np.inf, np.inf
+        other_row, other_column = np.unravel_index(cost.argmin(), cost.shape)
+        hidden[np.ix_([row, other_row], [column, other_column])] = True
+    return hidden
 
 
 def adjusted(rows: Sequence[Row]) -> list[Row]:

@@ -39,10 +39,18 @@ class Tally:
 
 
 def tally_groups(
-    column: pd.Series, is_category: bool, groups: Sequence[Flags | Floats], *, quartiles: bool = True
+    column: pd.Series,
+    is_category: bool,
+    groups: Sequence[Flags | Floats],
+    *,
+    quartiles: bool = True,
+    order: Sequence[str] = (),
 ) -> list[Tally]:
-    """Each group is given as flags, or as weights of the rows."""
+    """Each group is given as flags, or as weights of the rows. Levels in `order` come first."""
     codes, levels = levels_of(column) if is_category else (np.empty(0, int), [])
+    listed = [*(level for level in order if level in levels), *(level for level in levels if level not in order)]
+    codes = np.array([*map(listed.index, levels), -1])[codes]
+    levels = listed
     numbers = np.empty(0) if is_category else numbers_of(column)
     known, tallies = codes >= 0 if is_category else ~np.isnan(numbers), []
     for group in groups:

@@ -65,7 +65,7 @@ def _table(results: Results, table: GroupTable, part: slice) -> Table:
     tested = last and any(row.p_value is not None for row in table.rows)
     ends = ["SMD"] * last + ["p\nBonferroni"] * tested
     rows = [line for row in table.rows for line in _lines(results, row, row.cells[part], len(ends))]
-    note = "Shares are of those with a value. An SMD above 0.1 usually matters"
+    note = "Shares are of those with a value; a few missing values go unlisted. An SMD above 0.1 usually matters"
     note += "; it is the largest between any two groups." if len(table.groups) > 2 else "."
     if table.kind == "lost":
         note += " Each loss is set against all who were followed beyond it, so that column has no counts."
@@ -86,8 +86,8 @@ def _lines(results: Results, row: Row, cells: Sequence[Cell], ends: int) -> list
     label += "" if levels else "\nmedian (quartiles)" if row.skewed else "\nmean (SD)"
     lines = [[label, *summaries, *[_smd(row), _p_values(row)][:ends]]]
     parts = {level.replace("_", " "): [cell.levels[level] for cell in cells] for level in levels}
-    absent = [cell.missing for cell in row.cells if cell.missing]
-    missing = [("Missing", [cell.missing for cell in cells])] if any(part.share != 0 for part in absent) else []
+    absent = [cell.missing.count for cell in row.cells if cell.missing and cell.missing.count]
+    missing = [("Missing", [cell.missing for cell in cells])] if any(count.exact for count in absent) else []
     return lines + [[f"\u2003{name}", *map(_part, found), *[""] * ends] for name, found in [*parts.items(), *missing]]
 
 

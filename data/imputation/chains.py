@@ -18,6 +18,8 @@ SWEEPS = 10
 EARLY_ROWS = 10_000
 FINAL_ROWS = 250_000
 MOST_PREDICTORS = 50
+# A column with so few gaps for each recorded value hardly moves the others: it is refitted only at the start and end.
+FEW_GAPS = 0.1
 _BLOCK_ROWS = 100_000
 
 
@@ -109,6 +111,12 @@ class _State:
             x = np.vstack([x, *equation.hazard.predictors(x[len(known) :].T, self.table.outcome, rows)])
         return x.T if len(x) else np.zeros((len(rows), 1))
 
+    def fit(self, name: str, learner: Learner, rows: Ints, most: int) -> Conditional:
+        rows = rows if len(rows) <= most else np.sort(self.random.choice(rows, most, replace=False))
+        x, values, hazard = self.design(name, rows), self.table.values[name][rows], self.equations[name].hazard
+        banded = hazard is not None and 1 in hazard.fits
+        return fit_conditional(learner, x, values, self.table.features[name], self.random, banded=banded)
+
     def put(self, name: str, values: Floats) -> None:
         self.imputed[name] = values
         self.encoded[name][:, self.table.gaps[name]] = self.table.features[name].encode(values)
@@ -132,24 +140,13 @@ def run_chain(
     for name, gaps in table.gaps.items():
         state.put(name, table.values[name][random.choice(recorded[name], len(gaps))])
     trace: dict[str, list[float]] = {name: [] for name in table.gaps}
-    for left in reversed(range(sweeps if len(table.gaps) > 1 else 1)):
+    models: dict[str, Conditional] = {}
+    for sweep in range(count := sweeps if len(table.gaps) > 1 else 1):
         for name, rows in recorded.items():
-            feature, most = table.features[name], EARLY_ROWS if left else FINAL_ROWS
-            rows = rows if len(rows) <= most else np.sort(random.choice(rows, most, replace=False))
-            x, hazard = state.design(name, rows), equations[name].hazard
-            banded = hazard is not None and 1 in hazard.fits
-            model = fit_conditional(learner, x, table.values[name][rows], feature, random, banded=banded)
-            state.impute(name, model)
-            trace[name].append(
-                float(np.mean(state.imputed[name] if feature.levels is None else state.imputed[name] > 0))
-            )
+            last = sweep == count - 1
+            if last or sweep < 2 or len(table.gaps[name]) > FEW_GAPS * len(rows):
+                models[name] = state.fit(name, learner, rows, FINAL_ROWS if last else EARLY_ROWS)
+            state.impute(name, models[name])
+            imputed = state.imputed[name]
+            trace[name].append(float(np.mean(imputed if table.features[name].levels is None else imputed > 0)))
     return Chain(state.imputed, trace)
-
-
-def scale_reduction(traces: Floats) -> float | None:
-    """The potential scale reduction (Gelman and Rubin 1992) over the later half of chains by sweeps. It is near 1
-    once the chains have forgotten where they started."""
-    later = traces[:, traces.shape[1] // 2 :]
-    if min(later.shape) < 2 or not (within := later.var(axis=1, ddof=1).mean()) > 0:
-        return None
-    return float(np.sqrt(1 - 1 / later.shape[1] + later.mean(axis=1).var(ddof=1) / within))

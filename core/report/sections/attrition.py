@@ -20,8 +20,8 @@ def _attrition(results: Results) -> Iterator[Block]:
     for found in attrition.censoring if (attrition := results.detail(Attrition)) else ():
         if (found.lost + found.administrative).high:
             yield Paragraph(
-                text=f"Before {results.study.duration(found.horizon)}, {found.lost} patients were lost, and the extract "
-                f"date ended the follow-up of {found.administrative}."
+                text=f"Before {results.study.duration(found.horizon)}, {found.lost} patients were lost, and the "
+                f"extract date ended the follow-up of {found.administrative}."
             )
     yield from group_blocks(results, ("excluded", "lost"))
     if weighting := results.detail(InclusionWeighting):

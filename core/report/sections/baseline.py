@@ -40,7 +40,10 @@ def _heat_map(results: Results, found: Correlations) -> Block:
         caption += f" From a random {found.sampled_rows:,} rows."
     if found.left_out:
         caption += f" {found.left_out} further characteristics are left out."
-    return Figure(charts=[Chart(title="Spearman correlations", x=axis, y=axis, heat=found.spearman)], caption=caption)
+    return Figure(
+        charts=[Chart(title="Spearman correlations", x=axis, y=axis, heat=found.spearman, heat_limit=1)],
+        caption=caption,
+    )
 
 
 def _rows(results: Results, found: Characteristic, total: Count) -> list[list[str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...analyses.flow import Flow
-from ...analyses.imputation import SETTLED, Imputation, ImputedColumn
+from ...analyses.imputation import Imputation, ImputedColumn
 from ...results import Results
 from ..building import SectionPlan
 from ..document import Axis, Block, Chart, Figure, Paragraph, Series, Table
@@ -39,9 +39,10 @@ def _imputation(results: Results) -> Iterator[Block]:
             "Complete cases may be sicker or healthier than the rest, so the two can differ without either being wrong."
         )
         if found.missing_information is not None:
-            note += f" Missing values cause {found.missing_information:.0%} of the variance of the AUC."
+            share = f"{found.missing_information:.0%}" if found.missing_information >= 0.01 else "under 1%"
+            note += f" Missing values cause {share} of the variance of the AUC."
         yield rerun_table(results, found.complete_cases, "With and without the incomplete patients", heads, note)
-    traced = sorted((c for c in found.columns if c.traces), key=lambda column: -(column.scale_reduction or 0))
+    traced = sorted((c for c in found.columns if c.traces), key=lambda c: (not c.drifting, -(c.scale_reduction or 0)))
     rows = [
         [results.label(c.column), with_share(c.imputed, flow.analysed), _reduction(c)][: 3 if traced else 2]
         for c in found.columns
@@ -50,7 +51,7 @@ def _imputation(results: Results) -> Iterator[Block]:
         caption="Imputed inputs",
         columns=["Input", "Values imputed", "Convergence (R-hat)"][: len(rows[0])],
         rows=rows,
-        note=f"An R-hat up to {SETTLED} means that the imputations have settled." if traced else "",
+        note="An R-hat near 1 means that the imputations mix well." if traced else "",
     )
     if found.unsettled:
         names = listed([results.label(name) for name in found.unsettled])
