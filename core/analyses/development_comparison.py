@@ -57,7 +57,6 @@ def _development_comparison(run: Run, results: Results) -> DevelopmentComparison
         results.caveats.append(
             "Some ids are also in the development cohort. If they are the same patients, the results flatter the model."
         )
-    results.stamps["Development data"] = cohort.digest
     return DevelopmentComparison(cohort.name, changes)
 
 
