@@ -20,6 +20,7 @@ from scipy.special import expit, ndtr, ndtri
 
 from cohortlens.core.metrics import METRICS
 from cohortlens.validation.arrays import Floats
+from cohortlens.validation.comparison.fairness import RULE_MEASURES, find_disparities
 from cohortlens.validation.contrasts import gap
 from cohortlens.validation.estimate import Estimate, Key
 from cohortlens.validation.evaluation import Evaluation, Prediction, evaluate
@@ -42,8 +43,9 @@ BATCH = 25
 
 WHOLE = ("auc", "c_harrell", "c_uno", "brier", "oe_ratio", "calibration_slope", "net_benefit")
 GAPS = ("auc", "oe_ratio", "calibration_slope", "net_benefit", "flag_rate", "sensitivity", "specificity")
+RULE = "page one's finding that a group is served worse"
 _OF_WHOLE = (Auc, Concordance, Brier, ObservedOverExpected, CalibrationSlope, NetBenefit)
-_OF_GROUPS = (Auc, ObservedOverExpected, CalibrationSlope, NetBenefit, Classification)
+_OF_GROUPS = (Auc, ObservedOverExpected, CalibrationSlope, Classification, *RULE_MEASURES)
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,11 @@ class Scenario:
 
 
 SCENARIOS = (
-    Scenario("survival", 0.10, False, 2000),
-    Scenario("survival", 0.65, False, 2000),
-    Scenario("survival", 0.10, True, 1500),
-    Scenario("survival", 0.65, True, 1500),
-    Scenario("competing", 0.65, False, 1500),
+    Scenario("survival", 0.10, False, 3000),
+    Scenario("survival", 0.65, False, 3000),
+    Scenario("survival", 0.10, True, 2000),
+    Scenario("survival", 0.65, True, 2000),
+    Scenario("competing", 0.65, False, 3000),
     Scenario("binary", 0.0, False, 2000),
 )
 
@@ -170,6 +172,7 @@ def one_cohort(scenario: Scenario, number: int) -> dict[tuple[str, str], bool]:
     alike, worse = truth(ALIKE, scenario), truth(WORSE, scenario)
     held = {("whole", name): _holds(whole.estimates[keys[name]], alike[name]) for name in WHOLE if name in keys}
     held |= {("gap", name): _holds(gap(c, a, keys[name]), worse[name] - alike[name]) for name in GAPS}
+    held["no gap", RULE] = not find_disparities([{"A": a, "B": b}], "model", THRESHOLD).alarm
     return held | {("no gap", name): _holds(gap(b, a, keys[name]), 0.0) for name in GAPS}
 
 
@@ -200,6 +203,7 @@ def markdown(found: dict[Scenario, dict[tuple[str, str], float]], cohorts: dict[
     for table, prefix, names in (("whole", "", WHOLE), ("gap", "Gap: ", GAPS), ("no gap", "False alarms: ", GAPS)):
         for name in names:
             rows.append([prefix + METRICS[name].label, *(_cell(f.get((table, name)), table) for f in found.values())])
+    rows.append([f"False alarms: {RULE}", *(_cell(f["no gap", RULE], "no gap") for f in found.values())])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, ndtri
 
-from .arrays import Floats
+from .arrays import Flags, Floats
 from .estimate import Z
 from .evaluation import Prediction, evaluate
 from .measures.auc import Auc
@@ -152,9 +152,16 @@ def simulated_precision(risks: Floats, follow_up: FollowUp, threshold: float, se
     measures = (ObservedOverExpected, CalibrationSlope, Auc)
     found = evaluate(outcome, horizon, [Prediction("", risks)], resampling=Resampling(0), measures=measures)
     errors = {name: found.get(name, "").standard_error for name in ("oe_ratio", "calibration_slope", "auc")}
-    window = outcome.at(horizon)
-    if cases := float(window.censoring_weight @ window.case):
-        benefit = (risks[window.order] >= threshold) * (window.case - window.control * threshold / (1 - threshold))
-        influence = window.derivative(benefit - window.case * (window.censoring_weight @ benefit) / cases) / cases
-        errors["standardised_net_benefit"] = float(np.linalg.norm(influence))
+    errors["standardised_net_benefit"] = _benefit_error(outcome.at(horizon), risks >= threshold, threshold)
     return [Precision(metric, error**2 * len(risks)) for metric, error in errors.items() if error is not None]
+
+
+def _benefit_error(window: Window, flagged: Flags, threshold: float) -> float | None:
+    """The standard error of net benefit over observed risk, from its influence function."""
+    flagged, odds = flagged[window.order], threshold / (1 - threshold)
+    if not (flagged.any() and window.case.any()):
+        return None
+    among, benefit = window.take(flagged), np.zeros(len(window))
+    benefit[flagged] = (1 + odds) * among.derivative(among.case) - odds
+    cases = window.derivative(window.case)
+    return float(np.linalg.norm(benefit - cases * benefit.sum() / cases.sum()) / cases.sum())

@@ -173,20 +173,26 @@ def corrected_performance(
 def _optimism(
     update: Update, threshold: float, measures: Sequence[type[Measure]], seed: int, numbers: range
 ) -> list[dict[Key, float]]:
+    """The cohort's own update gains on each resample too, by luck alone. Taking that off removes most of the
+    simulation error, and leaves none where a step cannot change a measure."""
     window = update.window
     counts = poisson_counts(window.patient, seed, numbers) * window.weight[:, None]
-    found: list[dict[Key, float]] = []
-    for lane, equation in enumerate(update.resampled_equations(counts)):
-        found.append({})
-        if equation is None:
-            continue
-        subject, draw = Subject(window, update.risks(equation), np.array([threshold])), window.draw(counts[:, [lane]])
-        for kind in measures:
-            measure = kind(subject)
+
+    def gains(equation: Equation, columns: Floats) -> dict[Key, Floats]:
+        subject, draw, found = Subject(window, update.risks(equation), np.array([threshold])), window.draw(columns), {}
+        for measure in (kind(subject) for kind in measures):
             if not measure.obstacle() and np.isfinite(on_cohort := measure.point()).all():
                 keys = [Key(metric, update.step, at) for metric, at in measure.names()]
-                found[-1].update(zip(keys, measure.compute(draw)[:, 0] - on_cohort, strict=True))
-    return found
+                found.update(zip(keys, measure.compute(draw) - on_cohort[:, None], strict=True))
+        return found
+
+    luck = gains(update.equation(), counts)
+    return [
+        {key: gain[0] - luck[key][lane] for key, gain in gains(equation, counts[:, [lane]]).items() if key in luck}
+        if equation
+        else {}
+        for lane, equation in enumerate(update.resampled_equations(counts))
+    ]
 
 
 def _shifted(estimate: Estimate, shift: float) -> Estimate:

@@ -125,7 +125,7 @@ def _reweighted(run: Run, horizon: float, covariates: Floats) -> Evaluation:
 def _dependent_censoring(run: Run, main: Variation) -> Variation:
     if (horizon := run.horizons[0]) is None:
         raise InputError("--censoring-covariate needs follow-up. Give --time, or leave the option out.")
-    name = f"Loss to follow-up depends on the prediction and on {', '.join(run.study.censoring_covariates)}"
+    name = "Censoring weights from covariates"
     covariates, window = _covariates(run, horizon), run.outcome.at(horizon)
     if not window.lost.any():
         return Variation(name, main.estimates, "No one was lost before the horizon, so censoring changes nothing.")
@@ -136,7 +136,7 @@ def _dependent_censoring(run: Run, main: Variation) -> Variation:
         return Variation(name, dict.fromkeys(main.estimates, failed) | counts)
     found = run.pool(partial(_reweighted, horizon=horizon, covariates=covariates))
     largest = (model.whole() / window.weight[~window.lost]).max()
-    note = f"With loss to follow-up modelled, one patient stands for at most about {float(f'{largest:.2g}'):g}."
+    note = f"With censoring weights from covariates, the largest weight is about {float(f'{largest:.2g}'):g}."
     return Variation(name, headline(run, found) | counts, note)
 
 

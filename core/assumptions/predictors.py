@@ -69,15 +69,17 @@ def chosen_columns(run: Run, names: Sequence[str], option: str) -> dict[str, pd.
 
 
 def tested_columns(run: Run) -> dict[str, pd.Series]:
-    """The study's predictors or else, if they are few enough, the inputs of the model under review."""
-    if run.study.predictors:
-        return chosen_columns(run, run.study.predictors, "--predictor")
-    inputs = run.recorded_inputs[0]
-    if not run.candidates[0].model.recomputable or inputs.shape[1] > MOST_PREDICTORS:
-        return {}
-    variables = run.candidates[0].model.inputs.items()
-    columns = {name: inputs[name].cat.as_ordered() if variable.levels else inputs[name] for name, variable in variables}
-    return columns | {name: columns[name].astype("category") for name in run.study.categorical if name in columns}
+    """The study's predictors or else, if they are few enough, the inputs of the model under review. An input is
+    read as the model reads it."""
+    model, recorded = run.candidates[0].model, run.recorded_inputs[0]
+    inputs = model.inputs if model.recomputable else {}
+    names = run.study.predictors or (list(inputs) if len(inputs) <= MOST_PREDICTORS else [])
+    columns = chosen_columns(run, [name for name in names if name not in inputs], "--predictor")
+    for name in set(names) & set(inputs):
+        columns[name] = recorded[name].astype("category") if name in run.study.categorical else recorded[name]
+        if inputs[name].levels:
+            columns[name] = columns[name].cat.as_ordered()
+    return {name: columns[name] for name in names}
 
 
 def predictor_of(name: str, column: pd.Series, case: Flags, fewest: int) -> Predictor | None:

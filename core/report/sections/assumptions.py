@@ -62,14 +62,16 @@ def _assumptions(results: Results) -> Iterator[Block]:
     elif not record.predictors:
         yield Paragraph(text=f"To test predictors, name up to {MOST_PREDICTORS} columns in the study.")
     yield Paragraph(
-        text=f"These regressions were fitted on the {record.rows} rows with every predictor recorded. They describe this "
-        "cohort, not the model's own coefficients, and the model may already allow for a curved effect. The opening "
-        "sentences allow for the number of predictors tested (Bonferroni); the p-values shown do not.",
+        text=f"These regressions were fitted on the {record.rows} rows with every predictor recorded. They "
+        "describe this cohort, not the model's own coefficients, and the model may already allow for a curved effect. "
+        "The opening sentences allow for the number of predictors tested (Bonferroni); the p-values do not.",
         style="method",
     )
 
 
 def _term(results: Results, effect: Effect) -> str:
+    if effect.predictor == results.models[0].name and results.horizons[0] in results.models[0].risk_at:
+        return "Predicted risk\nper 1 of ln(−ln(1 − risk))"
     if effect.level is None:
         return f"{results.label(effect.predictor)}\nper {plain(effect.unit)}"
     return f"{results.label(effect.predictor)}\n{effect.level} against {effect.reference}".replace("_", " ")
@@ -158,7 +160,7 @@ def _curves_chart(results: Results, record: Assumptions, one: Levels) -> Chart |
 
 def _levels_table(results: Results, record: Assumptions) -> Table:
     ordinal, medians = any(one.as_categories for one in record.levels), results.kind == "survival"
-    rows, notes = [], []
+    rows, notes = [], [reasons([e for one in record.levels for e in (*one.risks, *one.medians)])]
     for one in record.levels:
         test = f": log-rank {chi_square_text(one.log_rank)}" if one.log_rank else ""
         rows.append([results.label(one.predictor) + test])
@@ -177,7 +179,7 @@ def _levels_table(results: Results, record: Assumptions) -> Table:
     columns = ["Level", f"Observed risk{at_horizon(results, record.horizon)}"]
     columns += [f"Median survival ({results.study.time_unit})"] * medians
     columns += [f"Adjusted {_ratio_name(results).lower()}, as categories"] * ordinal
-    return Table(caption="The outcome by level (95% limits)", columns=columns, rows=rows, note=" ".join(notes))
+    return Table(caption="The outcome by level (95% limits)", columns=columns, rows=rows, note=" ".join(notes).strip())
 
 
 def _methods(results: Results) -> dict[str, str]:

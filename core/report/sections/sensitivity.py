@@ -54,8 +54,8 @@ def _methods(results: Results) -> dict[str, str]:
         )
     if study.last_event_free:
         found["Event times"] = (
-            f"An event was known only to lie between '{study.last_event_free}' and the end of follow-up, and was placed "
-            f"at the {study.event_placed_at} of that interval. The limits take this time as exact."
+            f"An event was known only to lie between '{study.last_event_free}' and the end of follow-up, and was "
+            f"placed at the {study.event_placed_at} of that interval. The limits take this time as exact."
         )
     if study.censoring_covariates:
         found["Loss to follow-up"] = (
