@@ -104,7 +104,7 @@ def complete(
     if not lacking.any():
         return Completion(lacking, gaps, [[found.typical for found in gaps]])
     frame, categorical = _predictor_frame(study, cohort, models)
-    incomplete = frame.loc[frame.isna().to_numpy().any(axis=1)]
+    incomplete = frame.loc[frame.isna().any(axis=1)]
     needed = list(dict.fromkeys(name for found in gaps for name in found.columns))
     traces = {}
     if study.missing == "multiple":
@@ -130,7 +130,7 @@ def complete(
 
 
 def _unpredicted(model: Model, inputs: pd.DataFrame) -> Flags:
-    unpredicted = inputs.isna().to_numpy().any(axis=1)
+    unpredicted = inputs.isna().any(axis=1).to_numpy(dtype=bool, copy=True)
     if unpredicted.any():
         unpredicted[unpredicted] = np.isnan(model.score(inputs.loc[unpredicted]))
     return unpredicted

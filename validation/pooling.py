@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats
+from .comparison.significance import Significance
 from .estimate import UNBOUNDED, USABLE_RESAMPLES, Estimate, Key, Z, not_estimable, percentile
 from .evaluation import Evaluation
 
@@ -91,6 +92,24 @@ def pool_evaluations(evaluations: Sequence[Evaluation]) -> Evaluation:
             if not all(found.method == "Wilson" for found in estimates):
                 pooled.estimates[key] = _resampled(estimate.value, pooled.replicates[key], estimates, scale)
     return pooled
+
+
+def pool_tests(tests: Sequence[Significance]) -> Significance:
+    """One chi-square test from one for each imputation: the D2 rule of Li, Meng, Raghunathan and Rubin 1991.
+
+    The statistic is the chi-square value that has the pooled p-value.
+    """
+    from scipy.special import chdtri, fdtrc
+
+    if absent := next((test for test in tests if test.statistic is None or not test.degrees), None):
+        return absent
+    statistics, count = np.maximum([test.statistic or 0.0 for test in tests], 0), len(tests)
+    if not np.ptp(statistics):
+        return tests[0]
+    degrees, increase = max(test.degrees or 0 for test in tests), _between(np.sqrt(statistics))
+    ratio = max(statistics.mean() / degrees - (count + 1) / (count - 1) * increase, 0) / (1 + increase)
+    p_value = float(fdtrc(degrees, degrees ** (-3 / count) * (count - 1) * (1 + 1 / max(increase, 1e-6)) ** 2, ratio))
+    return Significance(float(chdtri(degrees, p_value)) if p_value else degrees * float(ratio), degrees, p_value)
 
 
 def missing_information(values: Sequence[float], pooled: Estimate) -> float | None:

@@ -62,7 +62,8 @@ def _imputation(run: Run, results: Results) -> Imputation | None:
         _missing_information(run, results),
         rerun(run.first_imputation(), rows) if len(rows) else [],
     )
-    share = f" ({incomplete.exact / len(run.outcome):.0%})" if 100 * (incomplete.exact or 0) >= len(run.outcome) else ""
+    fraction = (incomplete.exact or 0) / len(run.outcome)
+    share = f" ({fraction:.0%})" if fraction >= 0.01 else ""
     how = (
         "They were imputed, so results are as if inputs were complete."
         if run.study.missing == "multiple"

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cohortlens.validation.comparison.significance import chi_square
 from cohortlens.validation.estimate import Estimate, Key, not_estimable, percentile, wald
 from cohortlens.validation.evaluation import Evaluation
-from cohortlens.validation.pooling import LOGIT, pool_estimates, pool_evaluations
+from cohortlens.validation.pooling import LOGIT, pool_estimates, pool_evaluations, pool_tests
 
 AUCS = [wald(*pair, "DeLong") for pair in [(0.71, 0.02), (0.74, 0.021), (0.69, 0.019), (0.73, 0.022), (0.76, 0.02)]]
 
@@ -17,6 +18,13 @@ def test_an_auc_is_pooled_on_the_logit_scale():
     # plogis(mean(l) + c(0, -1, 1) * qt(0.975, 4 * (1 + u / b)^2) * sqrt(u + b))
     pooled = pool_estimates(AUCS, LOGIT)
     assert (pooled.value, pooled.lower, pooled.upper) == pytest.approx((0.726662491997, 0.637863298836, 0.800497615943))
+
+
+def test_chi_square_tests_are_pooled_by_d2():
+    # The example of miceadds::micombine.chisquare: F(4, 482.06) = 4.438, p = 0.00157.
+    tests = [chi_square(statistic, 4) for statistic in (24.957, 18.051, 18.812, 17.362, 21.234, 18.615, 19.84)]
+    assert pool_tests(tests).p_value == pytest.approx(0.00157, abs=5e-6)
+    assert pool_tests(tests[:1] * 5) == tests[0]
 
 
 def test_what_imputation_left_alone_keeps_its_limits():
