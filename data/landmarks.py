@@ -16,6 +16,8 @@ from .errors import InputError, quoted
 
 MOST_LANDMARKS = 2_000
 MOST_ROWS = 5_000_000
+# Times are rounded, so that floating-point dust cannot move a measurement or an event across a landmark or window.
+_PLACES = 10
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class History:
         ended = per_patient(patient, end, "follow-up time")
         if np.isnan(final).any() or np.isnan(ended).any() or np.isnan(measured_at).any():
             raise InputError("Every patient needs an outcome and a follow-up time, and every row its time.")
+        measured_at, ended = np.round(measured_at, _PLACES), np.round(ended, _PLACES)
         order = np.lexsort((measured_at, patient))
         history = cls(
             patient[order], measured_at[order], values.iloc[order].reset_index(drop=True), Outcome.of(final, ended)
@@ -108,7 +111,7 @@ def landmark_table(
     A patient has a row from their first record until just before their follow-up ends. Defaults must come from
     outside these patients' futures: the model's stored medians and modes, or those of training rows.
     """
-    times = np.unique(np.asarray(landmarks, dtype=float))
+    times = np.unique(np.round(np.asarray(landmarks, dtype=float), _PLACES))
     patients = np.arange(len(history.outcome))
     starts = np.searchsorted(history.patient, patients)
     first = np.searchsorted(times, history.measured_at[starts], side="left")
@@ -123,8 +126,7 @@ def landmark_table(
     latest = np.searchsorted(known_from, patient * (len(times) + 1) + place, side="right") - 1
     carried = history.values.groupby(history.patient).ffill().iloc[latest].reset_index(drop=True)
     given = {name: value for name, value in (defaults or {}).items() if value is not None and name in carried}
-    # Rounded, so that subtraction dust cannot move an event across the end of a window.
-    remaining = np.maximum(np.round(history.outcome.time[patient] - times[place], 10), 1e-10)
+    remaining = np.maximum(np.round(history.outcome.time[patient] - times[place], _PLACES - 1), 10.0**-_PLACES)
     outcome = Outcome(
         history.outcome.kind, history.outcome.status[patient], remaining, patient, np.ones(len(patient)), False
     )

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..validation.arrays import Floats
+from ..validation.arrays import Floats, kernel
 from ..validation.estimate import Estimate, not_estimable, wald
-from ..validation.measures.auc import Auc
-from ..validation.measures.measure import Measure, Subject
-from ..validation.measures.overall import Brier
 from ..validation.outcome import Outcome, Window
 from ..validation.tasks import map_tasks
 
 REPEATS = 5
+_AUC, _BRIER = 0, 1
+_NO_CONTRAST = not_estimable("There are no events by this time, or shuffled inputs give no prediction.")
+_NO_RISK = not_estimable("The model gives no risk then.")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,23 @@ class Importance:
     time: float | None
     brier_rise: Estimate
     auc_fall: Estimate
+
+
+@dataclass(frozen=True)
+class _Judge:
+    """`cases` and `controls` are weights, by time and row, as shares of the whole cohort's."""
+
+    predict: Callable[[pd.DataFrame], Floats]
+    inputs: pd.DataFrame
+    windows: list[Window]
+    cases: Floats
+    controls: Floats
+
+    def losses(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
+        """For one or more copies of the cohort, one under the other: see `_losses`."""
+        predicted = self.predict(frame).reshape(-1, len(self.inputs), len(self.windows))
+        start = predicted[:, :, 0].argsort(axis=1)
+        return _losses(np.ascontiguousarray(predicted.transpose(0, 2, 1), float), start, self.cases, self.controls)
 
 
 def permutation_importance(
@@ -39,45 +57,86 @@ def permutation_importance(
     """`predict` gives rows by times. Limits allow for sampling patients (from paired influence functions, summed
     within a patient) and for the luck of the shuffles."""
     windows = [outcome.at(time) for time in times]
-    kinds: list[type[Measure]] = [Auc, Brier]
-
-    def losses(frame: pd.DataFrame) -> Floats:
-        """By time and measure, the loss followed by each row's influence on it."""
-        predicted = predict(frame)
-        return np.array([[_loss(kind, w, predicted[w.order, t]) for kind in kinds] for t, w in enumerate(windows)])
-
-    intact = losses(inputs)
-
-    def shuffle(place: int) -> list[Importance]:
-        name, generator = inputs.columns[place], np.random.default_rng([seed, place])
-        total, changes = np.zeros_like(intact), []
-        for _ in range(REPEATS):
-            change = losses(inputs.assign(**{name: inputs[name].array[generator.permutation(len(inputs))]})) - intact
-            total += change
-            changes.append(change[:, :, 0].copy())
-        noise = np.var(changes, axis=0, ddof=1) / REPEATS
-        found = []
-        for t, (time, window) in enumerate(zip(times, windows, strict=True)):
-            auc, brier = (_with_limits(total[t, k] / REPEATS, noise[t, k], window) for k in range(len(kinds)))
-            found.append(
-                Importance(name, time, brier if is_risk[t] else not_estimable("The model gives no risk then."), auc)
-            )
-        return found
-
-    return [item for items in map_tasks(shuffle, range(inputs.shape[1])) for item in items]
+    cases, controls = np.zeros((2, len(times), len(outcome)))
+    for place, window in enumerate(windows):
+        weights = window.whole.weights[:, 0] * window.reaches_horizon / window.weight.sum()
+        cases[place, window.order], controls[place, window.order] = weights * window.case, weights * window.control
+    judge = _Judge(predict, inputs, windows, cases, controls)
+    changes = map_tasks(partial(_shuffle, judge, judge.losses(inputs), seed), range(inputs.shape[1]))
+    return [
+        Importance(name, time, found[_BRIER] if risk else _NO_RISK, found[_AUC])
+        for name, by_time in zip(inputs.columns, changes, strict=True)
+        for time, risk, found in zip(times, is_risk, by_time, strict=True)
+    ]
 
 
-def _loss(kind: type[Measure], window: Window, values: Floats) -> Floats:
-    measure = kind(Subject(window, values))
-    if measure.obstacle() or np.isnan(values).any():
-        return np.full(len(window) + 1, np.nan)
-    value = measure.point()
-    influence = (measure.analytic(value) or [])[0].influence
-    return np.append(value, np.nan if influence is None else influence) * (-1 if kind is Auc else 1)
+def _shuffle(judge: _Judge, intact: tuple[Floats, Floats], seed: int, place: int) -> list[list[Estimate]]:
+    """By time and measure."""
+    inputs, generator = judge.inputs, np.random.default_rng([seed, place])
+    copies = inputs.take(np.tile(np.arange(len(inputs)), REPEATS))
+    orders = np.concatenate([generator.permutation(len(inputs)) for _ in range(REPEATS)])
+    copies[inputs.columns[place]] = inputs.iloc[:, place].array.take(orders)
+    losses, terms = judge.losses(copies.reset_index(drop=True))
+    change, noise = (losses - intact[0]).mean(axis=0), losses.var(axis=0, ddof=1) / REPEATS
+    terms -= intact[1]
+    return [
+        [_with_limits(change[t, kind], noise[t, kind], terms[t, kind], window, kind) for kind in (_AUC, _BRIER)]
+        for t, window in enumerate(judge.windows)
+    ]
 
 
-def _with_limits(change: Floats, noise: float, window: Window) -> Estimate:
-    if np.isnan(change[0]):
-        return not_estimable("There are no events by this time, or shuffled inputs give no prediction.")
-    by_patient = np.bincount(window.patient, change[1:] * window.weight)
-    return wald(change[0], float(np.sqrt(by_patient @ by_patient + noise)), "influence function")
+def _with_limits(change: float, noise: float, terms: Floats, window: Window, kind: int) -> Estimate:
+    if np.isnan(change):
+        return _NO_CONTRAST
+    influence = window.derivative(terms[window.order]) - (change if kind == _BRIER else 0)
+    by_patient = np.bincount(window.patient, influence * window.weight) / window.weight.sum()
+    return wald(change, (by_patient @ by_patient + noise) ** 0.5, "influence function")
+
+
+@kernel
+def _losses(predicted: Floats, start: Floats, cases: Floats, controls: Floats) -> tuple[Floats, Floats]:
+    """1 - AUC and the Brier score, by copy and time; and each row's term in them, by time, averaged over copies.
+
+    The measures are those of `validation.measures`, taken here for all times at once: the order of the risks at
+    one time, beginning with `start`, serves the next until it changes, which under proportional hazards is never.
+    """
+    copies, times, rows = predicted.shape
+    losses, terms = np.full((copies, times, 2), np.nan), np.zeros((times, 2, rows))
+    beaten = np.empty(rows)
+    for copy in range(copies):
+        order = start[copy]
+        for time in range(times):
+            values, case, control = predicted[copy, time], cases[time], controls[time]
+            brier = case_total = control_total = 0.0
+            for row in range(rows):
+                error = ((case[row] > 0) - values[row]) ** 2
+                terms[time, _BRIER, row] += error / copies
+                brier += error * (case[row] + control[row])
+                case_total += case[row]
+                control_total += control[row]
+            if np.isnan(brier) or case_total + control_total == 0:
+                continue
+            losses[copy, time, _BRIER] = brier
+            if case_total == 0 or control_total == 0:
+                continue
+            for place in range(1, rows):
+                if values[order[place]] < values[order[place - 1]]:
+                    order = np.argsort(values)
+                    break
+            first, cases_below, controls_below, concordant = 0, 0.0, 0.0, 0.0
+            while first < rows:
+                last, tied_cases, tied_controls = first, 0.0, 0.0
+                while last < rows and values[order[last]] == values[order[first]]:
+                    tied_cases += case[order[last]]
+                    tied_controls += control[order[last]]
+                    last += 1
+                below, above = controls_below + tied_controls / 2, case_total - cases_below - tied_cases / 2
+                for place in range(first, last):
+                    beaten[order[place]] = below if case[order[place]] > 0 else above
+                concordant += tied_cases * below
+                first, cases_below, controls_below = last, cases_below + tied_cases, controls_below + tied_controls
+            auc, scale = concordant / (case_total * control_total), 1 / (case_total * control_total * copies)
+            losses[copy, time, _AUC] = 1 - auc
+            for row in range(rows):
+                terms[time, _AUC, row] += (auc * (control_total if case[row] > 0 else case_total) - beaten[row]) * scale
+    return losses, terms

@@ -1,17 +1,21 @@
 """Which inputs the model under review relies on, and when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from ...data.durations import Duration
 from ...models.importance import Importance, permutation_importance
-from ..results import Results
+from ...validation.pooling import pool_estimates
+from ..explanations.sample import times_up_to
 from ..run import Run
 from .analysis import Analysis
 from .publishing import outcome_counts
 
 MOST_ROWS = 10_000
 MOST_TIMES = 10
+MOST_IMPUTATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -21,34 +25,42 @@ class PermutationImportance:
 
 
 def _times(run: Run) -> list[float | None]:
-    """The horizons and earlier times: the model's own where it has some, since a baseline is never interpolated."""
+    """The horizons and earlier times. A model with one risk still ranks at any time."""
     horizons, unit, candidate = run.study.horizon_times(), run.study.time_unit, run.candidates[0]
     if not horizons or unit is None:
         return [None]
-    grid = np.linspace(0, max(horizons), MOST_TIMES + 1)[1:]
-    own = np.array([time.to(unit) for time in candidate.model.times if candidate.has_risk(time)])
-    own = own[own < max(horizons)]
-    earlier = own[np.abs(own[:, None] - grid).argmin(axis=0)] if len(own) > 1 else grid
-    distinct = [float(time) for time in earlier if not np.isclose(time, horizons, rtol=1e-3).any()]
-    return [*sorted({*distinct, *horizons})]
+    own = [Duration(time, unit) for time in horizons]
+    found = times_up_to(candidate.model, own, MOST_TIMES, anywhere=bool(candidate.only_at or not candidate.model.times))
+    return [time.amount for time in found]
 
 
-def _importance(run: Run, results: Results) -> PermutationImportance | None:
-    candidate, inputs = run.candidates[0], run.inputs[0]
-    times = [time for time in _times(run) if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
-    if not candidate.model.recomputable or not times or inputs.columns.empty:
+def importance_of(run: Run) -> PermutationImportance | None:
+    """None for stored predictions, and where there are too few events to publish."""
+    candidate = run.candidates[0]
+    if not candidate.model.recomputable or not candidate.model.inputs:
         return None
-    rows = np.sort(np.random.default_rng(run.study.seed).permutation(len(inputs))[:MOST_ROWS])
+    times = [time for time in _times(run) if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
+    if not times:
+        return None
+    rows = np.sort(np.random.default_rng(run.study.seed).permutation(len(run.outcome))[:MOST_ROWS])
     durations = [None if time is None else run.study.duration(time) for time in times]
-    found = permutation_importance(
-        lambda frame: candidate.predict(frame, durations),
-        inputs.iloc[rows],
-        run.outcome.take(rows),
-        times,
-        is_risk=[candidate.has_risk(duration) for duration in durations],
-        seed=run.study.seed,
-    )
-    return PermutationImportance(len(rows), found)
+    by_imputation = [
+        permutation_importance(
+            partial(candidate.predict, times=durations),
+            completed.inputs[0].iloc[rows],
+            run.outcome.take(rows),
+            times,
+            is_risk=[candidate.has_risk(duration) for duration in durations],
+            seed=run.study.seed,
+        )
+        for completed in run.imputations[:MOST_IMPUTATIONS]
+    ]
+    return PermutationImportance(len(rows), [_pooled(found) for found in zip(*by_imputation, strict=True)])
 
 
-ANALYSIS = Analysis("importance", 60, "Shuffling the model's inputs", _importance)
+def _pooled(found: tuple[Importance, ...]) -> Importance:
+    brier, auc = (pool_estimates([getattr(one, name) for one in found]) for name in ("brier_rise", "auc_fall"))
+    return replace(found[0], brier_rise=brier, auc_fall=auc)
+
+
+ANALYSIS = Analysis("importance", 60, "Shuffling the model's inputs", lambda run, _: importance_of(run))

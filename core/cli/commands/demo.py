@@ -7,7 +7,7 @@ import typer
 from ..output import OutFolder, run_and_save
 
 
-def demo(out: OutFolder, name: Annotated[str, typer.Argument(help="gbsg or flchain.")] = "gbsg") -> None:
+def demo(out: OutFolder, name: Annotated[str, typer.Argument(help="gbsg, flchain or pbcseq.")] = "gbsg") -> None:
     """Validate a built-in example."""
     from ...examples import example
 

@@ -1,0 +1,1 @@
+"""Dynamic risk: a model, or its stored scores, followed through repeated measurements."""

@@ -1,0 +1,126 @@
+"""Every patient's risk at every landmark. What this gives is patient-level, and never enters a report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...data.cohort import Cohort
+from ...data.durations import Duration
+from ...data.errors import InputError, quoted
+from ...data.landmarks import History, LandmarkTable, landmark_table
+from ...data.mapping.rules import Shaping
+from ...models.model import Model
+from ...validation.arrays import Floats
+from ..candidates import Candidate, candidates_of
+from ..intake.inputs import checked_inputs
+from ..report.render.spreadsheet import render_csv
+from ..sources.cohorts import open_cohort
+from ..sources.models import open_choice
+from ..study.data import DataSettings
+from ..study.explanation import ExplanationSettings
+from ..study.study import Study
+from .landmarks import chosen_landmarks
+from .records import Records, read_records
+
+SETTINGS = {
+    *("format", "cohort", "categorical", "models", "id", "event", "event_value", "competing_values", "time"),
+    *("time_unit", "horizons", "thresholds", "subgroups", "bootstrap", "seed", "min_cell", "title", "outcome_label"),
+    *Shaping.model_fields,
+    *(ExplanationSettings.model_fields.keys() - DataSettings.model_fields.keys()),
+}
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """`table` holds the landmarks that have a prediction, `predictions` has a column for each window, and `groups`
+    the subgroup columns as known at each landmark. `unpredicted` counts the landmarks left out for want of an input."""
+
+    study: Study
+    cohort: Cohort
+    candidate: Candidate
+    records: Records
+    history: History
+    table: LandmarkTable
+    predictions: Floats
+    groups: pd.DataFrame
+    unpredicted: int
+
+    @property
+    def windows(self) -> list[Duration]:
+        return [self.study.duration(time) for time in self.study.horizon_times()]
+
+    @property
+    def lead(self) -> int:
+        """The window that alerts and trajectories are about: the first that the model has a risk for."""
+        return next((place for place, window in enumerate(self.windows) if self.candidate.has_risk(window)), 0)
+
+    @property
+    def is_risk(self) -> bool:
+        return self.candidate.has_risk(self.windows[self.lead])
+
+    @property
+    def thresholds(self) -> list[float]:
+        return list(dict.fromkeys((*self.study.thresholds, *self.study.alert_thresholds)))
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each patient and landmark, with the prediction for each window."""
+        columns = {
+            "patient": np.array(self.records.identifiers, dtype=object)[self.table.outcome.patient],
+            f"landmark ({self.study.time_unit})": self.table.landmark,
+        }
+        for window, values in zip(self.windows, self.predictions.T, strict=True):
+            columns[f"risk within {window}" if self.candidate.has_risk(window) else "score"] = values
+        return pd.DataFrame(columns)
+
+    def csv(self) -> bytes:
+        frame = self.frame()
+        return render_csv([frame.columns, *frame.itertuples(index=False)])
+
+
+def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | None = None) -> Tracking:
+    """Predict at each landmark from what was known by then."""
+    _refuse_unsuitable(study)
+    candidate = candidates_of(study, models or [open_choice(choice) for choice in study.models])[0]
+    model, supplied = candidate.model, cohort or open_cohort(study.cohort, study)
+    if model.gives_risk and study.alert_thresholds:
+        raise InputError(f"'{model.name}' gives risks, so a threshold is between 0 and 1. Write 10% as 0.1.")
+    mapped = checked_inputs(supplied, study, [model])
+    records = read_records(study, mapped, study.subgroups)
+    history = records.history(model.read_inputs(mapped))
+    landmarks = chosen_landmarks(study, history)
+    table = landmark_table(history, landmarks, _defaults(model))
+    if not len(table):
+        raise InputError("No patient has a record and is still followed at any landmark. Choose earlier landmarks.")
+    predictions = candidate.predict(table.inputs, [study.duration(time) for time in study.horizon_times()])
+    predicted = np.isfinite(predictions).all(axis=1)
+    if not predicted.any():
+        raise InputError(f"No patient has every input of '{model.name}' by any landmark. Check those columns.")
+    groups = landmark_table(records.history(mapped.frame(study.subgroups)), landmarks).inputs
+    return Tracking(
+        study=study,
+        cohort=supplied,
+        candidate=candidate,
+        records=records,
+        history=history,
+        table=table.take(predicted),
+        predictions=predictions[predicted],
+        groups=groups[predicted].reset_index(drop=True),
+        unpredicted=int((~predicted).sum()),
+    )
+
+
+def _refuse_unsuitable(study: Study) -> None:
+    if len(study.models) > 1:
+        raise InputError("Dynamic risk follows one model at a time. Give one --model, --risk or --score.")
+    if unused := sorted(set(study.model_dump(exclude_defaults=True)) - SETTINGS):
+        raise InputError(f"Dynamic risk has no use for the settings {quoted(unused)}. Remove them.")
+
+
+def _defaults(model: Model) -> dict[str, float | str | None]:
+    return {
+        name: variable.levels[variable.place_of(variable.default)] if variable.levels else variable.default
+        for name, variable in model.inputs.items()
+        if variable.default is not None
+    }
