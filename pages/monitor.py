@@ -44,7 +44,9 @@ def _rerun(model: Standing) -> None:
             settings = rerun_settings(run.id, "", closed.isoformat() if closed else None)
             with st.spinner("Reading the file"):
                 settings["cohort"] = store_extract(upload, upload.name, study)
-            draft.update(_monitor_job=start_job("validate", {"study": settings}), _standing=model.listing.key)
+            draft.update(
+                _monitor_job=start_job("validate", {"study": settings, "follows": run.id}), _standing=model.listing.key
+            )
             st.rerun()
 
 

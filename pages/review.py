@@ -69,7 +69,7 @@ def _evidence(model: Standing) -> StoredRun:
     if run != model.runs[0]:
         st.info("There is a later run of this model.")
     evidence = model.evidence if model.evidence and run == model.runs[0] else run_evidence(run.id)
-    st.markdown(literal(" ".join([evidence.summary, *evidence.caveats])))
+    st.markdown(literal(evidence.in_words()))
     st.caption(literal(f"Run by {run.author} on {run.cohort_name}."))
     with st.container(horizontal=True):
         if st.button("Read the report"):

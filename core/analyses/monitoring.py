@@ -7,6 +7,7 @@ import numpy as np
 from ...data.columns import numbers_of
 from ...validation.arrays import Flags, Floats, Ints
 from ...validation.estimate import Estimate, Key, not_estimable, wilson
+from ...validation.evaluation import MEASURES
 from ..governance.case_mix import Profile, coded, summarise
 from ..governance.periods import Periods, split_by_period
 from ..governance.trends import ENOUGH_EVENTS, ENOUGH_PATIENTS, OUTCOME_MEASURES, Monitoring, Point, alerts, with_shifts
@@ -16,7 +17,8 @@ from ..run import Run
 from .analysis import Analysis
 from .publishing import outcome_counts
 
-IMMATURE = "Outcomes have not matured."
+IMMATURE = "No outcome is known yet."
+_MEASURES = [measure for measure in MEASURES if set(measure.metrics) & set(OUTCOME_MEASURES)]
 
 
 class _Watch:
@@ -79,7 +81,10 @@ def _outcomes(run: Run, chosen: Flags) -> tuple[dict[str, Estimate], bool]:
     rows, horizon = np.flatnonzero(chosen[run.preparation.analysed]), run.horizons[0]
     if not len(rows):
         return dict.fromkeys(OUTCOME_MEASURES, not_estimable(IMMATURE)), False
-    counts, found = outcome_counts(run, horizon, rows), run.evaluate(horizon, rows, models=slice(1)).estimates
+    counts, found = (
+        outcome_counts(run, horizon, rows),
+        run.evaluate(horizon, rows, models=slice(1), measures=_MEASURES).estimates,
+    )
     keys = [key for metric in OUTCOME_MEASURES if (key := Key(metric, run.candidates[0].name)) in found]
     small = run.privacy.is_small(*counts)
     return {key.metric: SUPPRESSED if small else found[key] for key in keys}, not small and min(counts) >= ENOUGH_EVENTS

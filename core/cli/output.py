@@ -45,7 +45,7 @@ def print_table(columns: list[str], rows: list[list[str]], if_empty: str) -> Non
     typer.echo("\n".join(lines) if rows else if_empty)
 
 
-def run_and_save(settings: dict[str, Any], out: Path) -> None:
+def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None) -> None:
     """Run a study, keep it in the store and write its files. `fail_on` among the settings chooses the exit status."""
     from ..analyses.acceptance import Acceptance
     from ..governance.trends import Monitoring
@@ -64,9 +64,9 @@ def run_and_save(settings: dict[str, Any], out: Path) -> None:
     with shown_progress() as progress:
         report = run_study(study, progress=progress)
         progress(0.88, "Typesetting the report")
-        identifier = save_run(report)
-        report.save(out)
+        identifier = save_run(report, follows)
         audit.record("export", f"run {identifier}", to=out.resolve())
+        report.save(out)
     acceptance, monitoring = report.results.detail(Acceptance), report.results.detail(Monitoring)
     for warning in (*report.results.findings, *report.results.caveats):
         typer.echo(f"Warning: {warning}", err=True)

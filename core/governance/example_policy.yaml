@@ -6,5 +6,5 @@ criteria:
   - auc >= 0.7
   - 0.8 <= oe_ratio <= 1.25
   - 0.7 <= calibration_slope <= 1.3
-  - net_benefit_gain >= 0
+  - net_benefit_gain >= 0.001
   - 0.67 <= oe_ratio <= 1.5 in subgroups

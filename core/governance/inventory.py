@@ -26,11 +26,7 @@ class Standing:
 
     @property
     def title(self) -> str:
-        return f"{self.listing.name}, version {self.version}"
-
-    @property
-    def version(self) -> str:
-        return self.listing.version or self.listing.key[:8]
+        return self.listing.name + (f", version {self.listing.version}" if self.listing.version else "")
 
     @property
     def status(self) -> str:

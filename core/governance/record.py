@@ -19,12 +19,15 @@ def signature(decision: Decision) -> str:
 def decision_blocks(decision: Decision) -> list[Block]:
     review = f" To be reviewed by {decision.review_date:%d %b %Y}." if decision.review_date else ""
     terms = {"Intended use": decision.intended_use, "Reasons": decision.reasons, "Conditions": decision.conditions}
-    blocks: list[Block] = [Paragraph(text=f"{decision.ruling.capitalize()}.{review}", style="answer")]
-    for heading, text in (terms | {"Signed": signature(decision)}).items():
-        if text:
-            blocks += [Paragraph(text=heading, style="heading")]
-            blocks += [Paragraph(text=line) for line in text.splitlines() if line.strip()]
-    return blocks
+    rows = [
+        ["" if place else heading, line]
+        for heading, text in (terms | {"Signed": signature(decision)}).items()
+        for place, line in enumerate(filter(str.strip, text.splitlines()))
+    ]
+    return [
+        Paragraph(text=f"{decision.ruling.capitalize()}.{review}", style="answer"),
+        Table(columns=["Item", "As recorded"], rows=rows, widths=[1, 5], prose=[1]),
+    ]
 
 
 def decision_record(identifier: str) -> bytes:
@@ -44,7 +47,7 @@ def decision_record(identifier: str) -> bytes:
     blocks += [
         *decision_blocks(decision),
         Paragraph(text="The evidence", style="heading"),
-        Paragraph(text=" ".join([evidence.summary, *evidence.caveats])),
+        Paragraph(text=evidence.in_words()),
         Table(columns=["Bound to", "SHA-256"], rows=[[*pair] for pair in hashes.items()], widths=[1, 5], prose=[1]),
     ]
     document = Document(

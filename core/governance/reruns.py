@@ -1,13 +1,27 @@
 """A stored run's study, pointed at a new extract."""
 
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from ...data.errors import InputError
 from ..store.cohorts import save_cohort
 from ..store.models import find_model
-from ..store.runs import find_run, run_evidence, run_settings
+from ..store.runs import StoredRun, find_run, run_evidence, run_settings
 from ..store.uploads import upload_path
 from ..study.study import Study
+from .verification import verify_report
+
+
+def run_named(wanted: str) -> StoredRun:
+    """By its identifier, or by one of the files that it wrote."""
+    if not Path(wanted).is_file():
+        return find_run(wanted)
+    if (run := verify_report(Path(wanted).read_bytes())[0]) is None:
+        raise InputError(
+            f"'{wanted}' was edited, or no run in this store wrote it, so there is nothing to compare with. Run it on "
+            "the first extract with 'cohortlens validate --study', then give that run."
+        )
+    return run
 
 
 def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None) -> dict[str, Any]:

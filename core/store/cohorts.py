@@ -74,13 +74,32 @@ def delete_cohort(wanted: str) -> StoredCohort:
         problem = f"{len(found)} cohorts are called" if found else "No cohort in the store is called"
         raise InputError(f"{problem} '{wanted}'. Give a hash from 'cohortlens store cohorts'.")
     digest = found[0].digest
+    holding_rows = _models_holding(digest)
     with locked():
         _remove_work_on(digest)
+        for file in holding_rows:
+            remove(file)
         with changing(_file(digest)) as connection:
             connection.execute("DELETE FROM cohorts WHERE digest = ?", [digest])
-            audit.record("deletion", f"cohort {found[0].name}", data=digest)
+            audit.record(
+                "deletion", f"cohort {found[0].name}", data=digest, models=[file.stem for file in holding_rows]
+            )
         clear_leftovers()  # Again, because a file that could not be removed must be reported here.
     return found[0]
+
+
+def _models_holding(digest: str) -> list[Path]:
+    """Some models, such as nearest neighbours, are made of the rows that they learned from."""
+    from ...models.loading import load_model
+
+    models = {file: load_model(file) for file in home().glob("models/*.clmodel")}
+    return [
+        file
+        for file, model in models.items()
+        if getattr(model, "holds_patient_data", False)
+        and model.description
+        and digest in model.description.model_dump_json()
+    ]
 
 
 def _remove_work_on(digest: str) -> None:

@@ -21,8 +21,9 @@ def _terms(results: Results) -> dict[str, str]:
     terms = {}
     for found in acceptance.judgements if acceptance else []:
         rule = found.criterion
-        exact = json.dumps([rule.metric, rule.minimum, rule.maximum, found.group, found.horizon, found.threshold])
-        terms[exact] = ", ".join(filter(None, [requirement(rule), conditions(results, found), found.group]))
+        where = rule.group or ", ".join(sorted(results.study.groupings())) if rule.scope == "subgroups" else None
+        exact = json.dumps([rule.metric, rule.minimum, rule.maximum, where, found.horizon, found.threshold])
+        terms[exact] = ", ".join(filter(None, [requirement(rule), conditions(results, found), where and f"by {where}"]))
     return terms
 
 

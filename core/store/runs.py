@@ -16,6 +16,7 @@ from ..analyses.acceptance import Acceptance
 from ..governance.trends import Monitoring, with_history
 from ..metrics import METRICS
 from ..report.document import Document
+from ..report.sections.acceptance import tally_in_words
 from ..report.wording import shown
 from ..results import Results
 from ..study.study import Study
@@ -23,7 +24,7 @@ from . import audit
 from .cohorts import save_cohort
 from .criteria import CHANGED, lock_criteria
 from .database import folder, home, query, scratch, transaction
-from .inventory import enter_model, model_key
+from .inventory import enter_model
 from .recovery import changing, flush
 
 if TYPE_CHECKING:
@@ -63,11 +64,15 @@ class Evidence(BaseModel):
     monitoring: Monitoring | None
     hashes: dict[str, str]
 
+    def in_words(self) -> str:
+        criteria = [f"Criteria: {tally_in_words(self.criteria)}."] if self.criteria else []
+        return " ".join([self.summary, *criteria, *self.caveats, *(self.monitoring.alerts if self.monitoring else [])])
 
-def save_run(report: "Report") -> str:
+
+def save_run(report: "Report", follows: str | None = None) -> str:
     """Log the run, stamp the log's head on its report, and keep that. It is listed only once all files are in place.
 
-    Call this before the report is rendered.
+    Call this before the report is rendered. `follows` is the run whose study this one repeats on a new extract.
     """
     author, identifier, results = require("analyst", "store a run"), uuid.uuid4().hex, report.results
     hashes = {"data": results.cohort_digest, "model": results.models[0].digest, "study": results.study.digest()}
@@ -76,7 +81,8 @@ def save_run(report: "Report") -> str:
         for code, reason in results.study.overrides.items():
             audit.record("override", f"check {code}", run=identifier, reason=reason)
         lock_criteria(results)
-        _add_history(results)
+        series = _field(follows, "series") if follows else identifier
+        _add_history(results, series)
         results.stamps[HEAD_LABEL] = audit.record("run", f"run {identifier}", **hashes).hash
     files = {**report.files, _DOCUMENT: report.document.model_dump_json().encode()}
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
@@ -94,7 +100,7 @@ def save_run(report: "Report") -> str:
         _write(place / identifier, files)
         with changing(folder("runs") / identifier) as connection:
             row = [identifier, report.document.title, results.cohort_name, datetime.now(), author.name]
-            row += [enter_model(results), results.cohort_digest, _series(results), results.study.model_dump_json()]
+            row += [enter_model(results), results.cohort_digest, series, results.study.model_dump_json()]
             row += [files["results.json"].decode(), evidence.model_dump_json(), json.dumps(digests)]
             connection.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
             audit.record("report", f"run {identifier}", report=digests["report.pdf"], seal=audit.seal(row))
@@ -114,17 +120,12 @@ def _write(place: Path, files: dict[str, bytes]) -> None:
     flush(place)
 
 
-def _series(results: Results) -> str:
-    """Shared by runs of one study of one model, whichever extract they were given."""
-    return f"{model_key(results)}:{results.study.model_copy(update={'extract_date': None}).digest()}"
-
-
-def _add_history(results: Results) -> None:
+def _add_history(results: Results, series: str) -> None:
     """Put the study's other extracts beside this one. Running an extract again does not move it in time."""
     if (monitoring := results.detail(Monitoring)) is None:
         return
     sql = "SELECT cohort, arg_max(evidence, finished) FROM runs WHERE series = ? GROUP BY cohort ORDER BY min(finished)"
-    extracts = {cohort: Evidence.model_validate_json(kept).monitoring for cohort, kept in query(sql, _series(results))}
+    extracts = {cohort: Evidence.model_validate_json(kept).monitoring for cohort, kept in query(sql, series)}
     extracts[results.cohort_digest] = monitoring
     results.details["monitoring"] = with_history(monitoring, [found for found in extracts.values() if found])
 

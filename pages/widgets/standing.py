@@ -34,7 +34,9 @@ def choose_model(models: list[Standing]) -> Standing:
     by_key = {model.listing.key: model for model in sorted(models, key=lambda model: model.title)}
     keys, wanted = list(by_key), draft.get("_standing")
     start = wanted if wanted in by_key else models[0].listing.key
-    chosen = st.selectbox("Model", keys, index=keys.index(start), format_func=lambda key: by_key[key].title)
+    chosen = st.selectbox(
+        "Model", keys, index=keys.index(start), format_func=lambda key: f"{by_key[key].title} · {key[:8]}"
+    )
     if chosen != start:
         draft.update(_standing=chosen)
         st.rerun()

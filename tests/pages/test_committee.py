@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from cohortlens.core.report.report import Report
 from cohortlens.core.store.cohorts import list_cohorts
 from cohortlens.core.store.decisions import list_decisions
 from cohortlens.core.store.runs import save_run
@@ -36,7 +37,8 @@ def test_an_empty_home_offers_the_ways_in_to_analysts_only():
 
 
 @pytest.fixture
-def run(cohort_file):
+def run(cohort_file, monkeypatch):
+    monkeypatch.setattr(Report, "files", {"report.pdf": b"%PDF", "results.json": b"{}"})
     study = {"cohort": str(cohort_file), "event": "died_5y", "models": [{"kind": "risk", "source": "risk"}]}
     return save_run(run_study(make_study(study | {"bootstrap": 0, "model_name": "[Ward](http://x)"})))
 
@@ -64,3 +66,28 @@ def test_a_reviewer_signs_the_dashboard_follows_and_an_administrator_deletes(run
     labelled(storage.button, "Delete its rows").click().run()
     assert list_cohorts() == [] and not visit("results", "viewer").error
     assert "intact" in labelled(visit("audit", "viewer").button, "Verify").click().run().success[0].value
+
+
+def titled_draft(name):
+    import streamlit as st
+
+    from cohortlens.core.access import Person, acting_as
+    from cohortlens.pages.widgets import draft
+
+    with acting_as(Person(name, ("analyst",))):
+        draft.attach()
+        draft.widget(st.text_input, "Title", "title", "")
+
+
+def test_eight_sessions_keep_their_own_drafts_and_an_address_opens_no_one_elses():
+    def session(name, like=None):
+        page = AppTest.from_function(titled_draft, args=(name,), default_timeout=120)
+        page.query_params.update(like.query_params if like else {})
+        return page.run()
+
+    pages = {f"user{number}": session(f"user{number}") for number in range(8)}
+    for name, page in pages.items():
+        page.text_input[0].set_value(f"{name}'s study").run()
+    for name, page in pages.items():
+        assert session("colleague", like=page).text_input[0].value == ""
+        assert session(name, like=page).text_input[0].value == f"{name}'s study"

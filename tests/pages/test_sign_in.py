@@ -1,5 +1,6 @@
 import http.client
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -11,8 +12,9 @@ from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from cohortlens.core.access import Person, acting_as
+from cohortlens.core.access import Person
 from cohortlens.core.deployment import deployment
+from cohortlens.core.report.report import Report
 from cohortlens.core.store import audit
 from cohortlens.core.store.decisions import list_decisions
 from cohortlens.core.store.runs import save_run
@@ -22,6 +24,22 @@ from cohortlens.pages.shell.gate import Gate, holder_mark
 
 SECRET = "s" * 32
 ROLES = {"viewer": ["vera@example.org"], "reviewer": ["group:committee"], "administrator": ["Adam@example.org"]}
+# Loaded by the server and by its jobs: notes every host that they look up or reach, and lets none but ours through.
+WATCH = """
+import pathlib, sys
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        place = arguments[0] if "get" in event else arguments[1]
+        host = place[0] if isinstance(place, tuple) else place
+        host = host.decode() if isinstance(host, bytes) else host
+        with pathlib.Path(__file__).with_name("hosts").open("a") as hosts:
+            print(host, file=hosts)
+        if host != "127.0.0.1":
+            raise OSError("Not on this computer.")
+
+sys.addaudithook(watch)
+"""
 
 
 def free_port():
@@ -61,11 +79,15 @@ def status_of(address, method="GET", cookies=()):
 
 
 def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
-    browser, provider, start_app, store, cohort_file, tmp_path
+    browser, provider, start_app, store, cohort_file, simulate, tmp_path, monkeypatch
 ):
     study = {"cohort": str(cohort_file), "event": "died_5y", "models": [{"kind": "risk", "source": "risk"}]}
-    with acting_as(Person("adam@example.org", ("analyst",))):
-        save_run(run_study(make_study(study | {"bootstrap": 0})))
+    monkeypatch.setattr(Report, "files", {"report.pdf": b"%PDF" * 500, "results.json": b"{}"})
+    save_run(run_study(make_study(study | {"bootstrap": 0})))
+    simulate(seed=1).to_csv(tmp_path / "later.csv", index=False)
+    (tmp_path / "watch").mkdir()
+    (tmp_path / "watch/sitecustomize.py").write_text(WATCH)
+    watched = os.pathsep.join(filter(None, [str(tmp_path / "watch"), os.environ.get("PYTHONPATH")]))
     outside, port = [], free_port()
     oidc = {"client_id": "app", "client_secret": "any", "cookie_secret": SECRET}
     oidc["server_metadata_url"] = f"{provider}/.well-known/openid-configuration"
@@ -104,7 +126,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         page.get_by_role("textbox", name="Reasons").fill("Well calibrated.")
         page.get_by_role("button", name="Sign the decision").click()
 
-    with start_app(store, "--sign-in", str(file), port=port):
+    with start_app(store, "--sign-in", str(file), port=port, PYTHONPATH=watched):
         viewer = sign_in("vera@example.org")
         expect(viewer.get_by_text("Our models")).to_be_visible()
         expect(viewer.get_by_role("link", name="Cohort")).to_have_count(0)
@@ -119,6 +141,11 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         administrator.get_by_role("link", name="Backup and deletion").click()
         rows = download(administrator, "Download a backup")
         assert [status_of(rows, cookies=c) for c in (administrator.context.cookies(), viewers, ())] == [200, 403, 403]
+        administrator.get_by_role("link", name="Monitoring").click()
+        expect(administrator.get_by_text("Rerun on a new extract")).to_be_visible()
+        administrator.locator("input[type=file]").set_input_files(tmp_path / "later.csv")
+        administrator.get_by_role("button", name="Run the study on it").click()
+        expect(administrator.get_by_text("2. later.csv")).to_be_visible(timeout=180_000)
         approve(administrator)
         expect(administrator.get_by_text("no one approves their own")).to_be_visible()
 
@@ -135,7 +162,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         "vera@example.org",
         "adam@example.org",
     }
-    assert outside == []
+    assert outside == [] and set((tmp_path / "watch/hosts").read_text().split()) == {"127.0.0.1"}
 
 
 @pytest.fixture

@@ -94,16 +94,17 @@ def export(run: RunName, out: OutFolder) -> None:
 
 
 def monitor(
-    run: RunName,
+    run: Annotated[str, typer.Argument(metavar="RUN|STUDY", help="A run, or the study.yaml that it wrote.")],
     cohort: Annotated[Path, typer.Argument(metavar="COHORT", help="The new extract.", show_default=False)],
     out: OutFolder,
     extract_date: Annotated[str | None, option("--extract-date", "DATE", "When its follow-up closed.")] = None,
     fail_on: Annotated[str | None, option("--fail-on", "not-met|inconclusive", "As for validate.")] = None,
 ) -> None:
     """Run a stored run's study on a new extract, and compare it with the earlier ones."""
-    from ...governance.reruns import rerun_settings
+    from ...governance.reruns import rerun_settings, run_named
 
-    run_and_save(rerun_settings(run, str(cohort), extract_date) | {"fail_on": fail_on}, out)
+    earlier = run_named(run).id
+    run_and_save(rerun_settings(earlier, str(cohort), extract_date) | {"fail_on": fail_on}, out, earlier)
 
 
 def policy(source: Annotated[str | None, typer.Argument(metavar="[FILE|NAME]", show_default=False)] = None) -> None:

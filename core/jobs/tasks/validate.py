@@ -11,4 +11,4 @@ from ...workflow import run_study
 def perform(arguments: dict[str, Any], progress: Progress) -> dict[str, Any]:
     report = run_study(make_study(arguments["study"]), progress=progress)
     progress(0.88, "Typesetting the report")
-    return {"run": save_run(report)}
+    return {"run": save_run(report, arguments.get("follows"))}

@@ -1,5 +1,6 @@
 """Change over time: between periods of this cohort, and between extracts given to the same study."""
 
+import math
 from collections.abc import Iterator
 
 from ...governance.trends import WATCHED, Monitoring, Point, baseline, printed
@@ -8,7 +9,7 @@ from ..building import SectionPlan
 from ..document import Axis, Block, Bullets, Chart, Figure, Paragraph, Series, Table
 from ..wording import reasons
 
-_MOST_TICKS = 4
+_MOST_TICKS = 9
 
 
 def _monitoring(results: Results) -> Iterator[Block]:
@@ -41,9 +42,9 @@ def _trend(results: Results, unit: str, points: list[Point]) -> Iterator[Block]:
     names = [name for name in WATCHED if any(name in point.measures for point in points)]
     labels = [point.label if unit == "Period" else str(place + 1) for place, point in enumerate(points)]
     charts = [chart for name in names if (chart := _chart(name, unit, labels, points))] if len(points) > 1 else []
-    for start in range(0, len(charts), 3):
-        caption = "Bars are 95% limits. The line marks the baseline." if start + 3 >= len(charts) else ""
-        yield Figure(charts=charts[start : start + 3], caption=caption, compact=True)
+    for start in range(0, len(charts), 2):
+        caption = "Bars are 95% limits. The line marks the baseline." if start + 2 >= len(charts) else ""
+        yield Figure(charts=charts[start : start + 2], caption=caption, compact=True)
     rows = []
     for place, point in enumerate(points):
         notes = ", ".join(filter(None, ["baseline" * (place == baseline(points)), point.note]))
@@ -74,10 +75,13 @@ def _chart(name: str, unit: str, labels: list[str], points: list[Point]) -> Char
         return None
     y, lower, upper = ([getattr(e, part) for _, e in known] for part in ("value", "lower", "upper"))
     start = dict(known).get(baseline(points))
-    step = -(-len(labels) // _MOST_TICKS) if unit == "Period" else -(-len(labels) // 12)
+    # With many periods, each name stands under the middle of an odd number of them.
+    step = math.ceil(len(labels) / _MOST_TICKS) | 1
+    names = [*labels, *[""] * (-len(labels) % step)][step // 2 :: step]
+    places: list[float | None] = [(place - step // 2) / step for place, _ in known]
     return Chart(
         title=WATCHED[name].label,
-        x=Axis(label=unit, names=labels[::step], range=(-0.6 / step, (len(labels) - 0.4) / step)),
+        x=Axis(label=unit, names=names),
         y=Axis(
             label="Largest SMD"
             if name == "shift"
@@ -87,7 +91,7 @@ def _chart(name: str, unit: str, labels: list[str], points: list[Point]) -> Char
             percent=WATCHED[name].style == "percent",
             rules=[0.0] if name == "shift" else [start.value] if start and start.value is not None else [],
         ),
-        series=[Series(kind="points", x=[place / step for place, _ in known], y=y, lower=lower, upper=upper)],
+        series=[Series(kind="points", x=places, y=y, lower=lower, upper=upper)],
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from cohortlens.core.access import AccessError
 from cohortlens.core.governance.inventory import describe, standings, submit
-from cohortlens.core.jobs.jobs import start_job
+from cohortlens.core.jobs.jobs import cancel_job, job_state, start_job
 from cohortlens.core.store import audit
 from cohortlens.core.store.backup import back_up
 from cohortlens.core.store.cohorts import delete_cohort, list_cohorts, open_stored_cohort, save_cohort
@@ -67,11 +67,15 @@ def test_an_incomplete_decision_is_refused_and_changes_nothing(run, store, conte
 def test_overdue_models_come_first_and_an_approval_covers_one_version(analysed):
     runs = {version: save_run(analysed(model_name="Score", model_version=version)) for version in "123"}
     decide(runs["3"], "approved", "Good.", review_date=SOON, reviewer="Rui")
-    submit(next(model.listing.key for model in standings() if model.version == "2"))
-    assert [(m.version, m.status) for m in standings()] == [("2", "under review"), ("3", "approved"), ("1", "draft")]
-    assert standings(SOON)[0].version == "2"
+    submit(next(model.listing.key for model in standings() if model.listing.version == "2"))
+    assert [(m.listing.version, m.status) for m in standings()] == [
+        ("2", "under review"),
+        ("3", "approved"),
+        ("1", "draft"),
+    ]
+    assert standings(SOON)[0].listing.version == "2"
     first = standings(later := SOON + timedelta(days=1))[0]
-    assert first.version == "3" and "review was due" in first.concerns(later)[0]
+    assert first.listing.version == "3" and "review was due" in first.concerns(later)[0]
 
 
 def test_core_refuses_each_action_to_those_without_its_role(run, analysed, person, tmp_path):
@@ -108,3 +112,15 @@ def test_a_draft_opens_only_for_its_author(person):
         assert load_draft("abc") == {"event": "death"}
     with person("adam", "administrator"):
         assert load_draft("abc") == {}
+
+
+def test_a_job_can_be_watched_and_cancelled_only_by_its_author(person):
+    with person("ana", "analyst"):
+        job = start_job("validate", {"study": {}})
+    with person("adam", "administrator"):
+        assert "no longer in the store" in job_state(job).message
+        cancel_job(job)
+    with person("ana", "analyst"):
+        assert job_state(job).status == "running"
+        cancel_job(job)
+        assert job_state(job).status == "cancelled"

@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from cohortlens.core.governance.case_mix import Moments, largest_shift
 from cohortlens.core.governance.inventory import standings
-from cohortlens.core.governance.reruns import rerun_settings
+from cohortlens.core.governance.reruns import rerun_settings, run_named
 from cohortlens.core.governance.trends import Monitoring, Point, alerts
 from cohortlens.core.store.runs import save_run
 from cohortlens.data.errors import InputError
@@ -99,7 +99,10 @@ def test_a_saved_study_on_a_new_extract_is_compared_with_the_first(analysed, cli
     assert status == 0 and "The patients in 2025.csv differ from those in 2024.parquet" in printed
     extracts = json.loads((tmp_path / "out/results.json").read_bytes())["monitoring"]["extracts"]
     assert [point["label"] for point in extracts] == ["2024.parquet", "2025.csv"]
-    save_run(analysed(year_of_patients(), "2024.parquet"))
+    save_run(analysed(year_of_patients(), "2024.parquet"), follows=first)
+    save_run(unrelated := analysed(year_of_patients(500, seed=2)))
+    assert not unrelated.results.detail(Monitoring).compared
+    assert run_named(str(tmp_path / "out/study.yaml")).cohort_name == "2025.csv"
     [model] = standings()
     assert [alert.split(" went")[0][:17] for alert in model.alerts] == ["The share flagged", "The patients in 2"]
 
