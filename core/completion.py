@@ -19,6 +19,7 @@ from ..validation.outcome import Outcome
 from .candidates import Candidate
 from .study.study import Study
 
+FEWEST_RECORDED = 20
 MOST_INTERACTING_GROUPS = 12
 _LEFT_OUT = "These rows are left out, which can bias the results."
 _OWN_RULE = "The model has its own rule for them, which is applied."
@@ -55,12 +56,16 @@ class Completion:
     categories: frozenset[str] = frozenset()
 
 
+def _can_impute(column: pd.Series) -> bool:
+    return column.count() >= min(FEWEST_RECORDED, len(column) / 2)
+
+
 def find_gaps(model: Model, inputs: pd.DataFrame, unpredicted: Flags) -> Gaps:
-    """A column without any recorded value cannot be imputed, and keeps its gaps."""
+    """A column with too few recorded values to impute from keeps its gaps."""
     rows = np.flatnonzero(unpredicted)
     lacking = inputs.iloc[rows]
     unruled = [name for name, variable in model.inputs.items() if variable.missing == "exclude"]
-    names = [name for name in unruled if lacking[name].isna().any() and inputs[name].notna().any()]
+    names = [name for name in unruled if lacking[name].isna().any() and _can_impute(inputs[name])]
     return Gaps(rows, names, fit_imputer(inputs.loc[:, names]).apply(lacking) if names else lacking)
 
 
@@ -88,7 +93,7 @@ def missing_consequences(
     sentences: dict[str, list[str]] = {}
     for model in (candidate.model for candidate in candidates):
         for name, variable in model.inputs.items():
-            imputable = model.recomputable and name in cohort.kinds and cohort.column(name).notna().any()
+            imputable = model.recomputable and name in cohort.kinds and _can_impute(cohort.column(name))
             unruled = _CONSEQUENCES[study.missing] if imputable else _LEFT_OUT
             sentences.setdefault(name, []).append(unruled if variable.missing == "exclude" else _OWN_RULE)
     gravity = [_OWN_RULE, _CONSEQUENCES[study.missing], _LEFT_OUT]
@@ -103,6 +108,13 @@ def complete(
     lacking = np.bincount(np.concatenate([found.rows for found in gaps]), minlength=cohort.rows) > 0
     if not lacking.any():
         return Completion(lacking, gaps, [[found.typical for found in gaps]])
+    for model, found in zip(models, gaps, strict=True):
+        if len(found.rows) and np.isnan(model.score(found.typical)).any():
+            names = quoted(name for name in model.inputs if found.typical[name].isna().any() or name in found.columns)
+            raise InputError(
+                f"Too few of the patients with an outcome have values of {names} to impute the rest. Fill them in, or "
+                "give --missing exclude."
+            )
     frame, categorical = _predictor_frame(study, cohort, models)
     incomplete = frame.loc[frame.isna().any(axis=1)]
     needed = list(dict.fromkeys(name for found in gaps for name in found.columns))
@@ -178,12 +190,6 @@ def _fill(model: Model, inputs: pd.DataFrame, gaps: Gaps, values: pd.DataFrame) 
     filled = _with_columns(lacking, drawn)
     if (impossible := np.isnan(model.score(filled))).any():
         filled = _with_columns(filled, {name: drawn[name].where(~impossible, gaps.typical[name]) for name in drawn})
-        if np.isnan(model.score(filled)).any():
-            names = quoted(name for name in lacking.columns if lacking[name].isna().any())
-            raise InputError(
-                f"The model '{model.name}' gives no prediction after imputing {names}: too few of the analysed "
-                "patients have a value. Fill them in, or give --missing exclude."
-            )
     return filled
 
 

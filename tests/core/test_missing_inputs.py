@@ -10,6 +10,7 @@ from cohortlens.core.preparation import prepare
 from cohortlens.core.run import Run
 from cohortlens.core.sources.models import open_choice
 from cohortlens.core.study.study import make_study
+from cohortlens.data.errors import InputError
 from cohortlens.data.imputation.multiple import impute_many
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.validation.contrasts import paired_difference
@@ -137,6 +138,14 @@ def test_outcomes_and_stored_risks_are_never_imputed(run_of, tmp_path):
     run_of(gappy)
     models = [{"kind": "model", "source": str(tmp_path / "m0.json")}, {"kind": "risk", "source": "risk"}]
     assert np.flatnonzero(~run_of(gappy, models=models).preparation.analysed).tolist() == [*range(30)]
+
+
+def test_an_input_that_is_hardly_ever_recorded_is_not_invented(run_of):
+    whole = patients(400, 8)[0]
+    assert len(run_of(whole.assign(a=whole.a.where(whole.index < 15))).outcome) == 15
+    run = run_of(whole.assign(a=whole.a.where(whole.index < 30), y=whole.y.where(whole.index >= 28)))
+    with pytest.raises(InputError, match="Too few of the patients with an outcome have values of 'a'"):
+        run.predictions(None)
 
 
 def test_a_drawn_value_that_is_impossible_in_the_formula_is_replaced(run_of):
