@@ -99,6 +99,8 @@ def _assumptions(run: Run, results: Results) -> Assumptions | None:
         return None
     columns, horizon = tested_columns(run), max(run.study.horizon_times(), default=None)
     recorded: Flags = np.all([np.ones(len(run.outcome), bool), *(c.notna() for c in columns.values())], axis=0)
+    # One imputation of a prediction, made with the outcome, would make its tests too sure.
+    recorded[run.completion.gaps[0].rows] = False
     shown = run.privacy.parts([int(recorded.sum()), int((~recorded).sum())])[0]
     window = run.outcome.take(recorded).at(horizon)
     if min(window.case.sum(), (~window.case).sum()) < (fewest := max(FEWEST_EVENTS, run.privacy.min_cell)):

@@ -12,6 +12,7 @@ from ...validation.estimate import Estimate
 from ...validation.evaluation import Evaluation, Prediction, evaluate
 from ...validation.measures.calibration import SmoothCalibration, link
 from ...validation.outcome import Window
+from ...validation.pooling import pool_tests
 from ...validation.regression.inference import independent_columns
 from ...validation.updating import (
     Equation,
@@ -24,7 +25,6 @@ from ...validation.updating import (
 )
 from ..assumptions.headline import HEADLINE_MEASURES, headline
 from ..assumptions.predictors import fewest_in_level, well_filled
-from ..comparisons.group_curves import middle_test
 from ..results import Results
 from ..run import Run
 from .analysis import Analysis
@@ -209,7 +209,7 @@ def _fit_steps(
         tests.append(closed_tests(updates, has_risk=one.predictions(one.horizons[0])[0].is_risk) if steps else {})
     return (
         {step: _mean_equation([found[step] for found in equations]) for step in steps},
-        {step: middle_test([found[step] for found in tests]) for step in tests[0]},
+        {step: pool_tests([found[step] for found in tests]) for step in tests[0]},
     )
 
 

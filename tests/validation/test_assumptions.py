@@ -120,23 +120,27 @@ def test_covariate_censoring_weights_match_r(gbsg):
     risks = expit(-1.2 + 0.06 * gbsg.nodes + 0.3 * gbsg.grade).to_numpy()
     outcome, covariates = Outcome.of(gbsg.status, gbsg.rfstime), gbsg[["age", "nodes", "hormon"]].to_numpy(float)
     found = reweighted(outcome, 1826.0, risks, covariates)
-    # Score(Hist(days, event) ~ age + nodes + hormon, cens.model = 'cox'); with 'km' it gives 0.67527 and 0.23509.
-    assert found.get("auc", "m").value == pytest.approx(0.667862863, abs=2e-4)
-    # R divides the Brier score by the number of patients, and we by the sum of the weights.
-    share = CensoringModel(outcome.at(1826.0), covariates).whole().mean() * found.get("n").value / len(gbsg)
-    assert found.get("brier", "m").value * share == pytest.approx(0.236232492, abs=2e-4)
+    # Score(Hist(days, event) ~ age + nodes + hormon, cens.model = 'cox'), with no one censored after the horizon.
+    # With 'km' it gives 0.67527 and 0.23509.
+    assert found.get("auc", "m").value == pytest.approx(0.667046855, abs=1e-4)
+    assert found.get("brier", "m").value == pytest.approx(0.23649736, abs=1e-4)
 
 
 def test_covariate_censoring_weights_remove_the_bias_of_losing_the_frail():
-    random = np.random.default_rng(3)
-    frailty = random.normal(size=12_000)
-    hazard = 0.4 * np.exp(frailty)
-    death, lost = random.exponential(1 / hazard), random.exponential(1 / (0.5 * np.exp(0.8 * frailty)))
-    outcome, risks = Outcome.of(death <= lost, np.minimum(death, lost)), -np.expm1(-hazard)
-    plain = evaluate(outcome, 1.0, [Prediction("m", risks)], measures=[ObservedOverExpected]).get("oe_ratio", "m")
-    mended = reweighted(outcome, 1.0, risks, frailty[:, None], 60).get("oe_ratio", "m")
-    assert plain.upper < 0.96
-    assert 0.95 < mended.lower < 1 < mended.upper < 1.05
+    random, plain, mended = np.random.default_rng(3), [], []
+    for _ in range(30):
+        frailty = random.normal(size=2000)
+        hazard = 0.4 * np.exp(frailty)
+        death, lost = random.exponential(1 / hazard), random.exponential(1 / (0.5 * np.exp(0.8 * frailty)))
+        outcome, risks = Outcome.of(death <= lost, np.minimum(death, lost)), -np.expm1(-hazard)
+        plain.append(
+            evaluate(outcome, 1.0, [Prediction("m", risks)], measures=[ObservedOverExpected]).get("oe_ratio", "m")
+        )
+        mended.append(reweighted(outcome, 1.0, risks, frailty[:, None], 40).get("oe_ratio", "m"))
+    values = [ratio.value for ratio in mended]
+    assert np.mean([ratio.value for ratio in plain]) < 0.95
+    assert np.mean(values) == pytest.approx(1, abs=0.015)
+    assert np.mean([ratio.standard_error for ratio in mended]) == pytest.approx(np.std(values), rel=0.3)
 
 
 @given(st.integers(0, 10_000), st.integers(1, 5))

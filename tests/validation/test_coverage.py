@@ -23,7 +23,7 @@ def test_counting_the_censored_as_alive_would_turn_too_low_a_risk_into_too_high(
         [],
     )
     for _ in range(100):
-        left = random.exponential(2650, len(frame))
+        left = random.exponential(2530, len(frame))
         seen, days = (frame.death == 1) & (frame.days <= left), np.minimum(frame.days, left)
         for found, outcome, horizon in (
             (right, Outcome.of(seen, days), 1826.0),

@@ -42,7 +42,7 @@ def test_the_precision_foretold_is_the_spread_of_real_estimates(lost):
         else binary_precision(grid, threshold)
     )
     found, measures = [], [ObservedRisk, CalibrationSlope, Auc, NetBenefit]
-    for _ in range(400):
+    for _ in range(1000):
         risks = random.choice(grid, rows)
         death = random.exponential(-1 / np.log1p(-risks))
         left = random.exponential(-1 / np.log1p(-lost), rows) if lost else np.inf

@@ -86,9 +86,9 @@ def test_the_closed_test_finds_what_is_wrong(kind, truth, expected):
 def test_removing_optimism_foretells_performance_on_new_patients(kind):
     random, errors = np.random.default_rng(4), []
     settings = {"resampling": Resampling(0), "measures": [Auc, CalibrationSlope]}
-    new, horizon, new_z, _ = simulated(random, kind, lambda z, x: z, rows=8000)
-    new_noise = random.normal(size=(8000, 15))
-    for _ in range(20):
+    for _ in range(50):
+        new, horizon, new_z, _ = simulated(random, kind, lambda z, x: z, rows=3000)
+        new_noise = random.normal(size=(3000, 15))
         outcome, _, z, _ = simulated(random, kind, lambda z, x: z, rows=400)
         refit = steps(outcome, horizon, z, random.normal(size=(400, 15)))[2]
         found = corrected_performance(outcome, horizon, refit, threshold=0.3, **settings)

@@ -62,7 +62,7 @@ def _assumptions(results: Results) -> Iterator[Block]:
     elif not record.predictors:
         yield Paragraph(text=f"To test predictors, name up to {MOST_PREDICTORS} columns in the study.")
     yield Paragraph(
-        text=f"These regressions were fitted on the {record.rows} rows with every predictor recorded. They "
+        text=f"These regressions were fitted on the {record.rows} rows with no value missing. They "
         "describe this cohort, not the model's own coefficients, and the model may already allow for a curved effect. "
         "The opening sentences allow for the number of predictors tested (Bonferroni); the p-values do not.",
         style="method",
