@@ -10,6 +10,7 @@ from ..data.durations import Duration
 from ..data.errors import InputError
 from ..models.model import Model
 from ..validation.arrays import Floats
+from .sources.models import with_time_unit
 from .study.models import ModelChoice
 from .study.study import Study
 
@@ -43,13 +44,21 @@ class Candidate:
 def candidates_of(study: Study, models: Sequence[Model]) -> tuple[Candidate, ...]:
     """Pair each of the study's choices with its opened model. Models that share a name are numbered."""
     found: list[Candidate] = []
-    for choice, model in zip(study.models, models, strict=True):
+    for choice, opened in zip(study.models, models, strict=True):
+        model = with_time_unit(opened, study.model_time_unit)
         if any(other.model.digest == model.digest for other in found):
             raise InputError(f"'{model.name}' is given twice. Give each model once; a risk column has one horizon.")
         repeats = sum(other.model.name == model.name for other in found)
         name = f"{model.name} ({repeats + 1})" if repeats else model.name
         found.append(Candidate(name, model, _only_time(study, choice, model)))
     return tuple(found)
+
+
+def offered_times(model: Model) -> str:
+    """The times for which it gives a risk, for a message."""
+    if model.continuous:
+        return f"any time up to {model.times[-1]}"
+    return ", ".join(map(str, model.times if len(model.times) <= 12 else (model.times[0], "...", model.times[-1])))
 
 
 def _only_time(study: Study, choice: ModelChoice, model: Model) -> Duration | None:
@@ -68,13 +77,13 @@ def _only_time(study: Study, choice: ModelChoice, model: Model) -> Duration | No
             )
         return named or next(iter(horizons), None)
     wanted = [named] if named else horizons
-    offered = ", ".join(map(str, model.times if len(model.times) <= 12 else (model.times[0], "...", model.times[-1])))
+    offered = offered_times(model)
     if wanted and not any(map(model.covers, wanted)):
         raise InputError(
             f"The model '{model.name}' has no baseline at {' or '.join(map(str, wanted))}, and a baseline is never "
-            f"interpolated. Choose a horizon that it was given for: {offered}."
+            f"interpolated or extended. Choose a horizon that it was given for: {offered}."
         )
-    if not wanted and len(model.times) > 1:
+    if not wanted and (len(model.times) > 1 or model.continuous):
         raise InputError(
             f"The model '{model.name}' gives risks at several times ({offered}), and the outcome has no follow-up. "
             f"Give --time, or say which time the outcome covers, as in {option}."

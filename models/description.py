@@ -54,7 +54,10 @@ class Description(Specification):
         default=False, description="In an archive: its risks are cumulative incidences. A formula's link says so."
     )
     tiers: dict[Share, str] = Field(
-        default_factory=dict, description="Names of risk tiers, by the risk at which each starts, at its last time."
+        default_factory=dict, description="Names of risk tiers, by the risk at which each starts."
+    )
+    tier_horizon: Annotated[str, AfterValidator(_with_unit)] | None = Field(
+        default=None, description="The time whose risk the tiers are for, if not the model's last."
     )
     development: Development | None = None
     updated_on: tuple[str, ...] = Field(

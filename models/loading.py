@@ -44,6 +44,15 @@ def write_model(model: Model, folder: Path, stem: str = "model") -> Path:
     return path
 
 
+def in_format_of(model: Model, path: Path) -> tuple[Model, Path]:
+    """The model as the path's ending asks for it, and the path with the model's own ending if it had none."""
+    if path.suffix.lower() == ComposedModel.suffix:
+        return ComposedModel.of(model), path
+    if path.suffix.lower().replace(".yml", ".yaml") not in ("", model.suffix):
+        raise InputError(f"The model '{model.name}' cannot be saved as '{path.name}'. End the name in {model.suffix}.")
+    return model, path if path.suffix else path.with_suffix(model.suffix)
+
+
 def _format(path: Path, name: str) -> str:
     if not path.is_file():
         raise InputError(f"The model file '{path}' does not exist. Check its name and folder.")

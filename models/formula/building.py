@@ -7,7 +7,6 @@ from typing import Any
 from ...data.variables import Variable
 from .expression import written_name
 from .model import FormulaModel, formula_model
-from .specification import FormulaLink
 
 
 def term(name: str, level: str | None = None) -> str:
@@ -26,7 +25,7 @@ def weighted_terms(coefficients: Mapping[str, float], intercept: float = 0.0) ->
 
 def formula_from_coefficients(
     name: str,
-    link: FormulaLink,
+    link: str,
     inputs: Mapping[str, Variable],
     coefficients: Mapping[str, float],
     *,

@@ -33,7 +33,7 @@ def as_model(
     fitted: Any,
     X: Any = None,
     *,
-    name: str = "model",
+    name: str | None = None,
     input_names: Sequence[str] | None = None,
     event_class: object = None,
     **description: Any,
@@ -45,7 +45,9 @@ def as_model(
     Other keywords are those of a model file, such as `time_unit`, `outcome` and `intended_use`.
     """
     if isinstance(fitted, Model):
+        description |= {"name": name} if name else {}
         return fitted.described(**description) if description else fitted
+    name = name or type(_unwrapped(fitted)[1]).__name__
     if X is not None and not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(X, columns=pd.Index(input_names or [f"x{place}" for place in range(np.shape(X)[1])]))
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):

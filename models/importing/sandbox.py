@@ -1,4 +1,4 @@
-"""Converts another library's file in a process of its own, so that a crash, a loop or a flood of memory ends only it."""
+"""Converts another library's file in a process of its own, which alone suffers a crash, loop or flood of memory."""
 
 import json
 import subprocess

@@ -1,0 +1,1 @@
+"""Using a model: for one patient, or for a cohort that needs no outcome."""
