@@ -83,7 +83,9 @@ def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:
         end = _days(cohort.column(study.extract_date))
     else:
         followed = numbers_of(cohort.column(study.time)) * DAYS[study.time_unit or "days"] if study.time else 0.0
-        end = np.nanmax(np.fmax(start, start + followed))
+        # A mistyped date in the future must not make every outcome look mature.
+        reached, today = np.append(start, start + followed), _days(pd.Series([pd.Timestamp.now()]))[0]
+        end = np.max(reached, where=reached <= today, initial=np.nanmin(start))
     matured = start + window <= end + 1e-6
     # A month, since the last day in the data is one patient's.
     last = pd.Timestamp(0) + pd.Timedelta(days=float(np.nanmax(end)) - window)

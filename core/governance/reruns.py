@@ -34,7 +34,7 @@ def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None
             f"This study closed follow-up on {study.closing_day()}, which would cut the new extract short. Give the "
             "new extract's closing date (--extract-date)."
         )
-    settings = (
+    settings: dict[str, Any] = (
         study.model_dump(mode="json") | {"cohort": cohort} | ({"extract_date": extract_date} if extract_date else {})
     )
     if stored := find_model(digest):

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 from datetime import date, datetime
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from ...data.errors import InputError, nearest
 from ..access import AccessError, Person, require
@@ -48,8 +48,8 @@ def decide(
 ) -> Decision:
     """Sign a run. `reviewer` is needed, and heeded, only where no one is signed in."""
     person, stored = require("reviewer", "record a decision"), find_run(run)
-    chosen = next((known for known in RULINGS if known == ruling.lower().replace("-", " ")), None)
-    if chosen is None:
+    chosen = cast(Ruling, ruling.lower().replace("-", " "))
+    if chosen not in RULINGS:
         raise InputError(f"There is no decision '{ruling}'. {nearest(ruling, RULINGS)}")
     reasons, conditions, signer = reasons.strip(), conditions.strip(), _signer(person, reviewer, stored, chosen)
     _check(chosen, reasons, conditions, review_date)

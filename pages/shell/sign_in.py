@@ -32,7 +32,8 @@ async def serving(_: object) -> AsyncIterator[None]:
 
 def person_behind(request: HTTPConnection, shared: Deployment) -> Person:
     """Streamlit checks its sign-in cookie only for the stream, and has no public way to read it elsewhere."""
-    from streamlit.web.server.starlette.starlette_auth_routes import USER_COOKIE_NAME, _get_cookie_value_from_request
+    from streamlit.web.server.starlette.starlette_auth_routes import _get_cookie_value_from_request
+    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
     if shared.proxy:
         return shared.person_from_headers(request.headers)

@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from cohortlens.core.governance.policies import open_policy
 from cohortlens.core.report.report import Report
 from cohortlens.core.store.cohorts import list_cohorts
 from cohortlens.core.store.decisions import list_decisions
@@ -91,3 +92,29 @@ def test_eight_sessions_keep_their_own_drafts_and_an_address_opens_no_one_elses(
     for name, page in pages.items():
         assert session("colleague", like=page).text_input[0].value == ""
         assert session(name, like=page).text_input[0].value == f"{name}'s study"
+
+
+def panels(path):
+    from cohortlens.data.reading import read_cohort
+    from cohortlens.models.column import ColumnModel
+    from cohortlens.pages.panels import criteria, monitoring
+    from cohortlens.pages.widgets import draft
+
+    draft.attach()
+    for module in (criteria, monitoring):
+        module.PANEL.draw(read_cohort(path), [ColumnModel("risk", is_risk=True)])
+
+
+def test_the_study_page_takes_a_policy_edits_it_and_keeps_it(cohort_file):
+    page = AppTest.from_function(panels, args=(cohort_file,), default_timeout=120).run()
+    labelled(page.button, "Use this policy").click().run()
+    labelled(page.button, "Remove").click().run()
+    assert page.session_state["draft"]["policy"] == "Example policy (not a standard), edited"
+    labelled(page.number_input, "At least").set_value(70)
+    assert "write 80" in labelled(page.button, "Add criterion").click().run().error[0].value
+    labelled(page.text_input, "Keep these for other studies, under the name").set_value("Ours")
+    labelled(page.button, "Save as a policy").click().run()
+    assert open_policy("Ours").criteria == open_policy("example").criteria[1:]
+    labelled(page.selectbox, "Split by date").set_value("years").run()
+    labelled(page.text_input, "Time until the outcome is known").set_value("30d").run()
+    assert not page.exception and page.session_state["draft"]["outcome_window"] == "30d"

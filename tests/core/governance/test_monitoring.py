@@ -69,6 +69,8 @@ def test_outcomes_that_have_not_matured_do_not_pass_for_a_fall_in_risk(analysed)
     assert found.periods[3].measures["auc"].value is None and found.periods[3].measures["flag_rate"].value > 0
     matured = frame[(frame.day >= "2024-07-01") & (frame.day <= "2024-09-02")].dropna()
     assert found.periods[2].measures["auc"].value == pytest.approx(roc_auc_score(matured.died_5y, matured.risk))
+    frame.loc[0, "day"] = pd.Timestamp("2204-01-01")
+    assert monitored(analysed, frame, outcome_window="120d").periods[3].note == "not matured"
     with pytest.raises(InputError, match="--outcome-window"):
         monitored(analysed, frame, outcome_window=None)
 
