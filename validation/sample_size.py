@@ -2,7 +2,9 @@
 (Riley et al. 2022). Both suppose that the model is well calibrated, and neither looks at how it really does."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.optimize import brentq
@@ -77,10 +79,14 @@ def expected_auc(risks: Floats) -> float:
     return float((cases * (np.cumsum(controls) - controls / 2)).sum() / cases.sum() / controls.sum())
 
 
+def _root(function: Callable[[float], float], low: float, high: float) -> float:
+    return cast(float, brentq(function, low, high, xtol=1e-9))
+
+
 def with_mean(linked: Floats, risk: float, kind: Kind) -> Floats:
     """Risks from linked values, shifted so that they average this risk."""
     reach = 40 + np.abs(linked).max()
-    shift = brentq(lambda shift: inverse_link(linked + shift, kind).mean() - risk, -reach, reach)
+    shift = _root(lambda shift: inverse_link(linked + shift, kind).mean() - risk, -reach, reach)
     return inverse_link(linked + shift, kind)
 
 
@@ -93,7 +99,7 @@ def spread_like(risks: Floats, weights: Floats, risk: float, kind: Kind) -> Floa
 def normal_risks(risk: float, auc: float, kind: Kind) -> Floats:
     """A grid of risks with this mean and AUC, from a normal linear predictor."""
     normal = ndtri((np.arange(_GRID) + 0.5) / _GRID)
-    spread = brentq(lambda spread: expected_auc(with_mean(spread * normal, risk, kind)) - auc, 1e-4, 50, xtol=1e-6)
+    spread = _root(lambda spread: expected_auc(with_mean(spread * normal, risk, kind)) - auc, 1e-4, 50)
     return with_mean(spread * normal, risk, kind)
 
 
@@ -110,7 +116,7 @@ def binary_precision(risks: Floats, threshold: float) -> list[Precision]:
     risk, auc, linked = float(risks.mean()), expected_auc(risks), link(risks, "binary")
     spread = expit(linked) * expit(-linked)
     centred = linked - np.average(linked, weights=spread)
-    patients = brentq(lambda n: auc_variance(auc, risk, n) - (TARGET_WIDTHS["auc"] / 2 / Z) ** 2, 1e-3, 1e15)
+    patients = _root(lambda n: auc_variance(auc, risk, n) - (TARGET_WIDTHS["auc"] / 2 / Z) ** 2, 1e-3, 1e15)
     flagged = risks >= threshold
     sensitivity, false_rate = risks[flagged].sum() / risks.sum(), (1 - risks[flagged]).sum() / (1 - risks).sum()
     cost = (1 - risk) / risk * threshold / (1 - threshold)

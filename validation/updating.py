@@ -52,7 +52,8 @@ class Update:
     """
 
     def __init__(self, step: Step, window: Window, z: Floats, x: Floats, *, free: bool = False) -> None:
-        self.step, self.window, self.z, self.x = step, window, z, x
+        self.step: Step = step
+        self.window, self.z, self.x = window, z, x
         self.design = np.column_stack([z, x])[:, : {"baseline": 0, "slope": 1}.get(step)]
         self.family, self.held = _FAMILIES[window.kind], 0.0 if free else 1.0
         self.centre = float(z.mean()) * self.held if self.family == COX else 0.0
@@ -121,12 +122,17 @@ def closed_tests(updates: Sequence[Update], *, has_risk: bool) -> dict[Step, Sig
     tests: dict[Step, Significance] = {}
     if has_risk and updates[0].step == "baseline":
         tests["none"] = _against(updates[-1], None, updates[0])
-    return tests | {update.step: _against(updates[-1], update, None) for update in updates[:-1]}
+    for update in updates[:-1]:
+        tests[update.step] = _against(updates[-1], update, None)
+    return tests
 
 
 def closed_choice(tests: dict[Step, Significance], fullest: Step) -> Step:
     """The first step that the fullest does not significantly improve on."""
-    return next((step for step, test in tests.items() if test.p_value is None or test.p_value >= SIGNIFICANCE), fullest)
+    for step, test in tests.items():
+        if test.p_value is None or test.p_value >= SIGNIFICANCE:
+            return step
+    return fullest
 
 
 def optimism_resamples(resamples: int, rows: int) -> int:

@@ -16,6 +16,7 @@ from ...validation.estimate import Estimate, not_estimable
 from ...validation.evaluation import Evaluation
 from ...validation.measures.calibration import link
 from ...validation.outcome import LOST
+from ...validation.sampling import control_fraction_for
 from ..assumptions.headline import HEADLINE_MEASURES, headline
 from ..assumptions.predictors import FEWEST_IN_LEVEL, chosen_columns, predictor_of
 from ..preparation import prepare
@@ -79,7 +80,12 @@ def _run_again(run: Run, rerun: Rerun) -> Run:
     settings: dict[str, Any] = run.study.model_dump() | {"thresholds": [t for t in run.thresholds if t > 0]}
     models = [candidate.model for candidate in run.candidates]
     try:
-        return Run(prepare(make_study(settings | rerun.settings), run.preparation.supplied, models))
+        study = make_study(settings | rerun.settings)
+        if run.study.prevalence is not None and study.prevalence == run.study.prevalence:
+            # The prevalence is that of the main analysis's patients. Other rows keep the weights that it gave.
+            fraction = control_fraction_for(run.outcome, run.study.prevalence)
+            study = study.model_copy(update={"prevalence": None, "control_fraction": fraction})
+        return Run(prepare(study, run.preparation.supplied, models))
     except InputError as error:
         raise InputError(f"The re-run '{rerun.name}' cannot be done. {error}") from None
 

@@ -10,6 +10,7 @@ from ...models.formula.building import term, weighted_terms
 from ...models.model import Model
 from ...models.updating import updated_model
 from ..analyses.updating import STEP_NAMES, Updating
+from ..report.report import Report
 from ..sources.models import open_choice
 from ..store.models import StoredModel, register_model
 from ..study.study import Study
@@ -26,7 +27,7 @@ def why_nothing_to_save(updating: Updating) -> str | None:
     return None if updating.equation() else "The closed test found no need to update the model."
 
 
-def new_version(study: Study, results_json: bytes | str, parent: Model, name: str | None = None) -> Model:
+def _built(study: Study, results_json: bytes | str, parent: Model, name: str | None = None) -> Model:
     """The parent with the run's chosen step. It keeps the parent's name unless given another."""
     results: dict[str, Any] = json.loads(results_json)
     if (updating := read_updating(results_json)) is None:
@@ -42,7 +43,7 @@ def new_version(study: Study, results_json: bytes | str, parent: Model, name: st
         intercept=equation.intercept,
         slope=equation.slope,
         cohort_digest=results["hashes"]["data"],
-        at=None if updating.horizon is None else study.duration(updating.horizon),
+        at=study.duration(updating.horizon) if updating.horizon else study.models[0].own_horizon(study.time_unit),
         from_score=not updating.has_risk,
         extra=weighted_terms(extra) if extra else None,
         bounds=updating.bounds,
@@ -52,8 +53,14 @@ def new_version(study: Study, results_json: bytes | str, parent: Model, name: st
     )
 
 
+def new_version(report: Report, parent: Model | None = None, name: str | None = None) -> Model:
+    """The updated model of a report made with `update`. Give the `parent` if it was validated from memory."""
+    study = report.results.study
+    return _built(study, report.results.to_json(), parent or open_choice(study.models[0]), name)
+
+
 def save_new_version(study: Study, results_json: bytes | str, name: str | None = None) -> tuple[Model, StoredModel]:
     """Enter the new version in the registry, under its parent."""
     parent = open_choice(study.models[0])
-    model = new_version(study, results_json, parent, name)
+    model = _built(study, results_json, parent, name)
     return model, register_model(model, parent=parent, note=model.citation)

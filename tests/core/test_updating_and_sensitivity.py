@@ -10,7 +10,6 @@ from cohortlens.core.analyses.sensitivity import Sensitivity
 from cohortlens.core.analyses.updating import Updating
 from cohortlens.core.assumptions.versions import new_version
 from cohortlens.core.privacy import SUPPRESSED
-from cohortlens.core.sources.models import open_choice
 from cohortlens.core.store.models import find_model
 from cohortlens.data.errors import InputError
 from cohortlens.models.loading import load_model
@@ -56,8 +55,7 @@ def test_the_saved_version_gives_the_risks_that_were_fitted(simulate, formula_fi
     formula_file.write_text(json.dumps(formula))
     source = {"risks": "risk", "scores": "points", "models": formula_file}[parent]
     report = validate(frame, outcome, update="refit" if parent == "models" else "slope", **{parent: [source]})
-    study = report.results.study
-    model = new_version(study, report.results.to_json(), open_choice(study.models[0]))
+    model = new_version(report)
     model.write(path := tmp_path / f"new{model.suffix}")
     again = validate(frame, outcome, models=[path])
     assert value(again, "calibration_slope") == pytest.approx(1, abs=1e-5)
@@ -86,9 +84,8 @@ def test_update_command_saves_a_version_that_names_its_parent(cli, cohort_file, 
 
 def test_a_right_model_leaves_nothing_to_save(simulate):
     report = validate(simulate(), update="auto")
-    study = report.results.study
     with pytest.raises(InputError, match="no need to update"):
-        new_version(study, report.results.to_json(), open_choice(study.models[0]))
+        new_version(report)
 
 
 def test_updating_takes_in_every_imputation(simulate, formula_file):
@@ -110,6 +107,19 @@ def test_case_control_weights_give_the_results_of_the_whole_population(simulate)
         for metric in ("oe_ratio", "brier", "ppv"):
             assert value(report, metric) == pytest.approx(value(truth, metric), rel=0.05)
     assert value(report, "observed_risk") == pytest.approx(prevalence)
+
+
+def test_a_rerun_on_the_old_is_not_forced_to_the_prevalence_of_all(simulate):
+    whole = simulate(6000)
+    sample = whole[(whole.died_5y == 1) | (whole.index % 2 == 0)]
+    report = validate(sample, BINARY, prevalence=whole.died_5y.mean(), rerun_only=["age > 75"])
+    assert report.results.detail(Sensitivity).variations[1].estimates["oe_ratio"].value == pytest.approx(1, abs=0.05)
+
+
+def test_a_survival_model_can_be_updated_on_a_yes_or_no_outcome(simulate, formula_file):
+    frame = simulate()
+    model = new_version(validate(frame, BINARY, models=[f"{formula_file}@3y"], update="slope"))
+    assert value(validate(frame, BINARY, models=[model]), "oe_ratio") == pytest.approx(1)
 
 
 def test_events_found_at_a_visit_are_placed_midway(simulate):

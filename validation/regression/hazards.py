@@ -44,7 +44,7 @@ def schoenfeld_tests(
         efficient = by_patient(window, scores - sets.scores(ones) @ explained)
         variance = efficient.T @ efficient
     score = scores.sum(axis=0)
-    return [all_zero(score[columns], variance[np.ix_(columns, columns)]) for columns in terms]
+    return [all_zero(score[columns], variance[columns][:, columns]) for columns in terms]
 
 
 def period_ends(window: Window, fewest_events: int = FEWEST_EVENTS_IN_PERIOD) -> list[float]:

@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
 from ..arrays import Floats, Ints, sum_by
 from ..comparison.significance import Significance, chi_square, untestable
 from ..estimate import Estimate, Z, not_estimable
+from ..measures.calibration import inverse_link
 from ..outcome import Window
 from .fits import Fit, Regression
 from .newton import CLOGLOG, COX, LOGISTIC
@@ -25,7 +25,7 @@ def all_zero(values: Floats, covariance: Floats) -> Significance:
         return untestable("There are too few events to test it.")
     scale = np.sqrt(variances)
     inverse = np.linalg.pinv(covariance / np.outer(scale, scale), hermitian=True)
-    return chi_square((values / scale) @ inverse @ (values / scale), len(values))
+    return chi_square(float((values / scale) @ inverse @ (values / scale)), len(values))
 
 
 def by_patient(window: Window, scores: Floats) -> Floats:
@@ -48,7 +48,7 @@ def fit_window(window: Window, x: Floats, *, family: int | None = None, offset: 
     if family == COX:
         scores = RiskSets(window, x, eta).scores(np.ones(len(x)))
     elif family == LOGISTIC:
-        scores = design * (window.weight * (y - expit(eta)))[:, None]
+        scores = design * (window.weight * (y - inverse_link(eta, "binary")))[:, None]
     else:
         hazard = np.exp(np.minimum(eta, 30))
         gradient = design * (hazard * np.exp(-hazard))[:, None]
@@ -67,7 +67,7 @@ def slopes_of(fit: Fit) -> tuple[Floats, Floats]:
 def wald_test(fit: Fit, columns: Ints | range) -> Significance:
     """That these columns of x have no effect."""
     slopes, covariance = slopes_of(fit)
-    return all_zero(slopes[columns], covariance[np.ix_(columns, columns)])
+    return all_zero(slopes[columns], covariance[columns][:, columns])
 
 
 def exponentiated(value: float, standard_error: float) -> Estimate:

@@ -1,0 +1,65 @@
+import json
+
+from streamlit.testing.v1 import AppTest
+
+from cohortlens.core.store.drafts import save_draft
+from cohortlens.core.store.models import find_model
+from cohortlens.core.study.study import make_study
+from cohortlens.models.loading import load_model
+
+TIMED = {"event": "death", "time": "years", "time_unit": "years", "horizons": ["5"]}
+
+
+def panels(settings):
+    from pathlib import Path
+
+    from cohortlens.data.reading import read_cohort
+    from cohortlens.pages.panels import assumptions, design
+    from cohortlens.pages.widgets import draft
+
+    draft.attach()
+    if not draft.get("cohort"):
+        draft.update(**settings)
+    for panel in (design.PANEL, assumptions.PANEL):
+        panel.draw(read_cohort(Path(settings["cohort"])), [])
+
+
+def test_the_panels_keep_a_loaded_study_and_add_to_it(cohort_file):
+    loaded = TIMED | {"cohort": str(cohort_file), "models": [{"kind": "risk", "source": "risk"}]}
+    loaded |= {"eligibility": ["age > 50"], "control_fraction": 0.07, "predictors": ["age"], "rerun_only": ["age > 70"]}
+    app = AppTest.from_function(panels, args=(loaded,), default_timeout=60).run()
+
+    def study():
+        return make_study({k: v for k, v in app.session_state["draft"].items() if k[0] != "_" and v is not None})
+
+    assert study() == make_study(loaded | {"assumptions": True})
+    app.number_input[1].set_value(25.0)
+    app.multiselect[1].set_value(["age > 50"])
+    app.multiselect[3].set_value(["sex"]).run()
+    assert (study().control_fraction, study().rerun_without, study().censoring_covariates) == (
+        0.25,
+        ("age > 50",),
+        ("sex",),
+    )
+
+
+def test_from_sample_size_to_a_new_version(visitor, app_url, cohort_file, formula_file):
+    formula_file.write_text(json.dumps(json.loads(formula_file.read_text()) | {"baseline_survival": {5: 0.9}}))
+    chosen = {"cohort": str(cohort_file), "models": [{"kind": "model", "source": str(formula_file)}], "bootstrap": 20}
+    save_draft("begun", TIMED | chosen)
+    visitor.page.goto(f"{app_url}/plan?draft=begun")
+    visitor.sees("A precise validation needs 3,469 patients")
+    visitor.look("plan")
+    visitor.page.goto(f"{app_url}/checks?draft=begun")
+    visitor.sees("With 600 patients, expect wider limits")
+    visitor.look("sample-size")
+    visitor.page.goto(f"{app_url}/update?draft=begun")
+    visitor.press("Update")
+    visitor.sees("The closed test supports a new baseline, and no more")
+    visitor.look("update")
+    visitor.press("Save as a new version")
+    visitor.sees("Saved as truth, version 2")
+    visitor.look("saved")
+    saved = find_model("truth:2")
+    assert saved.parent == load_model(formula_file).digest
+    assert load_model(visitor.download("Download the model")).digest == saved.digest
