@@ -104,7 +104,11 @@ def _assumptions(run: Run, results: Results) -> Assumptions | None:
     shown = run.privacy.parts([int(recorded.sum()), int((~recorded).sum())])[0]
     window = run.outcome.take(recorded).at(horizon)
     if min(window.case.sum(), (~window.case).sum()) < (fewest := max(FEWEST_EVENTS, run.privacy.min_cell)):
-        return Assumptions(shown, horizon, f"They need {fewest} patients with the event and {fewest} without.")
+        return Assumptions(
+            shown,
+            horizon,
+            f"They need {fewest} patients with the event and {fewest} without, who have no predictor missing.",
+        )
     # From here on, every array is in the window's order.
     rows = np.flatnonzero(recorded)[window.order]
     found = (predictor_of(name, c.iloc[rows], window.case, fewest_in_level(run)) for name, c in columns.items())

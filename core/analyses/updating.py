@@ -78,6 +78,15 @@ class Updating:
         return next((stage.equation for stage in self.stages if stage.step == self.chosen), None)
 
 
+def _horizon(run: Run) -> float | None:
+    """The first at which the model gives a risk, or else the first."""
+    return next((horizon for horizon in run.horizons if run.predictions(horizon)[0].is_risk), run.horizons[0])
+
+
+def _prediction(run: Run) -> Prediction:
+    return run.predictions(_horizon(run))[0]
+
+
 @dataclass(frozen=True)
 class _Recipe:
     """What is settled on the first imputation and then applied to each."""
@@ -87,7 +96,7 @@ class _Recipe:
     terms: list[Term]
 
     def linked(self, run: Run) -> Floats:
-        prediction = run.predictions(run.horizons[0])[0]
+        prediction = _prediction(run)
         values = prediction.values[self.window.order]
         return link(np.clip(values, *self.bounds), self.window.kind) if prediction.is_risk else values
 
@@ -98,13 +107,13 @@ class _Recipe:
         return np.array(columns, dtype=float).reshape(-1, len(self.window)).T[self.window.order]
 
     def update(self, run: Run, step: Step) -> Update:
-        free = step != "baseline" and not run.predictions(run.horizons[0])[0].is_risk
+        free = step != "baseline" and not _prediction(run).is_risk
         return Update(step, self.window, self.linked(run), self.columns(run), free=free)
 
     def performance(self, run: Run, step: Step) -> Evaluation:
         return corrected_performance(
             run.outcome,
-            run.horizons[0],
+            _horizon(run),
             self.update(run, step),
             threshold=run.thresholds[0],
             resampling=run.resampling,
@@ -128,7 +137,7 @@ def _recipe(run: Run, window: Window) -> _Recipe:
     for name, variable in model.inputs.items() if model.recomputable else ():
         if not variable.filled(run.inputs[0][name]).isna().any():
             terms += [Term(name, level) for level in variable.levels[1:]] if variable.levels else [Term(name)]
-    bounds = _bounds(run.predictions(run.horizons[0])[0].values)
+    bounds = _bounds(_prediction(run).values)
     if len(terms) > MOST_TERMS:
         return _Recipe(window, bounds, terms)
     everything, fewest = _Recipe(window, bounds, terms), fewest_in_level(run)
@@ -144,9 +153,7 @@ def _recipe(run: Run, window: Window) -> _Recipe:
 
 def _obstacles(run: Run, recipe: _Recipe, events: int) -> dict[Step, str]:
     model, found = run.candidates[0].model, {}
-    if not run.predictions(run.horizons[0])[0].is_risk and model.link != (
-        "logistic" if run.outcome.kind == "binary" else "cox"
-    ):
+    if not _prediction(run).is_risk and model.link != ("logistic" if run.outcome.kind == "binary" else "cox"):
         found["baseline"] = "A score on a scale of its own needs a slope as well as a baseline."
     if not model.recomputable:
         found["refit"] = "A column of predictions has no inputs to refit."
@@ -167,7 +174,7 @@ def _mean_equation(equations: list[Equation]) -> Equation:
 def _updating(run: Run, results: Results) -> Updating | None:
     if (wanted := run.study.update) is None:
         return None
-    horizon = run.horizons[0]
+    horizon = _horizon(run)
     window, has_risk = run.outcome.at(horizon), run.predictions(horizon)[0].is_risk
     events, fewest = int(min(window.case.sum(), window.control.sum())), max(FEWEST_EVENTS, run.privacy.min_cell)
     if events < fewest or not window.reaches_horizon:
@@ -206,7 +213,7 @@ def _fit_steps(
             obstacles[failed[0]] = f"The {failed[0]} could not be estimated: its regression did not converge."
             return _fit_steps(run, recipe, [step for step in steps if step != failed[0]], obstacles)
         equations.append({update.step: update.equation() for update in updates})
-        tests.append(closed_tests(updates, has_risk=one.predictions(one.horizons[0])[0].is_risk) if steps else {})
+        tests.append(closed_tests(updates, has_risk=_prediction(one).is_risk) if steps else {})
     return (
         {step: _mean_equation([found[step] for found in equations]) for step in steps},
         {step: pool_tests([found[step] for found in tests]) for step in tests[0]},
@@ -216,7 +223,7 @@ def _fit_steps(
 def _add_curve(run: Run, results: Results, update: Update, equation: Equation) -> None:
     risks = np.empty(len(run.outcome))
     risks[update.window.order] = update.risks(equation)
-    prediction, horizon = Prediction("updated", risks), run.horizons[0]
+    prediction, horizon = Prediction("updated", risks), _horizon(run)
     unresampled = replace(run.resampling, resamples=0)
     found = evaluate(run.outcome, horizon, [prediction], resampling=unresampled, measures=[SmoothCalibration])
     points = [(key.at, estimate) for key, estimate in found.estimates.items() if key.at is not None]

@@ -11,13 +11,17 @@ from .wording import at_horizon, percent, reasons, shown
 
 
 def side_by_side(
-    results: Results, caption: str, rows: Sequence[tuple[str, dict[str, Estimate]]], counts: Sequence[str] = ()
+    results: Results,
+    horizon: float | None,
+    caption: str,
+    rows: Sequence[tuple[str, dict[str, Estimate]]],
+    counts: Sequence[str] = (),
 ) -> Table:
-    """At the leading horizon and threshold. `counts` are further metrics to put first."""
+    """At the leading threshold. `counts` are further metrics to put first."""
     metrics = [metric for metric in (*counts, *HEADLINE_METRICS) if any(metric in found for _, found in rows)]
     at = {"net_benefit": f" at {percent(results.thresholds[0])}"}
     return Table(
-        caption=f"{caption}{at_horizon(results, results.horizons[0])} (95% limits)",
+        caption=f"{caption}{at_horizon(results, horizon)} (95% limits)",
         columns=["", *(METRICS[metric].label + at.get(metric, "") for metric in metrics)],
         rows=[[name, *(shown(metric, found.get(metric), gap="\n") for metric in metrics)] for name, found in rows],
         widths=[1.7, *(0.75 if metric in counts else 1.15 for metric in metrics)],

@@ -82,6 +82,11 @@ def test_update_command_saves_a_version_that_names_its_parent(cli, cohort_file, 
     assert parent.digest in saved.citation
 
 
+def test_a_risk_is_updated_at_the_horizon_that_it_belongs_to(simulate):
+    record = validate(simulate(), risks=["risk@5y"], horizons=[1, 5], update="auto").results.detail(Updating)
+    assert (record.horizon, record.has_risk, record.chosen) == (5, True, "none")
+
+
 def test_a_right_model_leaves_nothing_to_save(simulate):
     report = validate(simulate(), update="auto")
     with pytest.raises(InputError, match="no need to update"):

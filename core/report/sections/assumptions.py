@@ -32,9 +32,11 @@ def _answer(results: Results, record: Assumptions) -> str:
     tests = record.predictors.proportional if record.predictors else {}
     if varying := [results.label(name) for name, test in tests.items() if _small(test.p_value, len(tests))]:
         sentences.append(f"Hazards are not proportional for: {listed(varying)}.")
-    shapes = [(s.predictor, s.shape) for s in record.splines]
-    shapes += [(one.predictor, one.as_categories) for one in record.levels if one.as_categories]
-    if curved := [results.label(name) for name, shape in shapes if _small(shape.nonlinear.p_value, len(shapes))]:
+    shapes = [(s.predictor, s.shape, len(s.shape.aic)) for s in record.splines]
+    shapes += [(one.predictor, one.as_categories, 1) for one in record.levels if one.as_categories]
+    if curved := [
+        results.label(name) for name, shape, tried in shapes if _small(shape.nonlinear.p_value, tried * len(shapes))
+    ]:
         sentences.append(f"A straight line does not describe the effect of: {listed(curved)}.")
     elif shapes:
         sentences.append("No predictor's effect departs clearly from a straight line.")
@@ -64,7 +66,7 @@ def _assumptions(results: Results) -> Iterator[Block]:
     yield Paragraph(
         text=f"These regressions were fitted on the {record.rows} rows with no value missing. They "
         "describe this cohort, not the model's own coefficients, and the model may already allow for a curved effect. "
-        "The opening sentences allow for the number of predictors tested (Bonferroni); the p-values do not.",
+        "The opening sentences allow for the number of predictors and splines tried (Bonferroni); the p-values do not.",
         style="method",
     )
 

@@ -23,14 +23,15 @@ def sample_size_answer(found: "SampleSize") -> str:
     if not found.criteria:
         return " ".join(found.notes)
     needed = f"{found.needed:,} patients, about {found.needed * found.risk:,.0f} of them with the event"
+    subject = "validation" if len(found.criteria) > 1 else _MEASURES[found.criteria[0].metric]
     if found.patients is None:
-        return f"A precise validation needs {needed}."
+        return f"A precise {subject} needs {needed}."
     if short := [_MEASURES[c.metric] for c in found.criteria if c.needed > found.patients]:
         return (
             f"With {found.patients:,} patients, expect wider limits than usually aimed for on the {listed(short)}. "
             f"Meeting every target needs {needed}."
         )
-    return f"{found.patients:,} patients are enough for precise results, which need {needed}."
+    return f"{found.patients:,} patients are enough for a precise {subject}, which needs {needed}."
 
 
 def sample_size_blocks(found: "SampleSize") -> Iterator[Paragraph | Table]:

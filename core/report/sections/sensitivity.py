@@ -39,7 +39,7 @@ def _sensitivity(results: Results) -> Iterator[Block]:
         return
     yield Paragraph(text=_answer(record), style="answer")
     rows = [(variation.name, variation.estimates) for variation in record.variations]
-    yield side_by_side(results, "The main results under other rules", rows, ("n", "events"))
+    yield side_by_side(results, results.horizons[0], "The main results under other rules", rows, ("n", "events"))
     notes = [variation.note for variation in record.variations if variation.note]
     notes.append("The analyses share most of their patients, so overlapping limits are no test of a difference.")
     yield Paragraph(text=" ".join(notes), style="method")

@@ -34,7 +34,7 @@ def _updating(results: Results) -> Iterator[Block]:
     rows = [
         (STEP_NAMES[s.step] + ("\nchosen" if s.step == record.chosen else ""), s.performance) for s in record.stages
     ]
-    yield side_by_side(results, "Before and after, with optimism removed,", rows)
+    yield side_by_side(results, record.horizon, "Before and after, with optimism removed,", rows)
     if chart := _chart(results, record):
         yield Figure(
             charts=[chart], caption="The updated curve is drawn on the patients it was fitted to, which flatters it."
