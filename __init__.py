@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     from cohortlens.core.api import validate
     from cohortlens.core.report.report import Report
     from cohortlens.data.errors import InputError
+    from cohortlens.models.explanation.survshap import survshap
     from cohortlens.validation.measures.delong import auc
 
-__all__ = ["InputError", "Report", "auc", "validate"]
+__all__ = ["InputError", "Report", "auc", "survshap", "validate"]
 
 _HOMES = {
     "InputError": "cohortlens.data.errors",
     "Report": "cohortlens.core.report.report",
     "auc": "cohortlens.validation.measures.delong",
+    "survshap": "cohortlens.models.explanation.survshap",
     "validate": "cohortlens.core.api",
 }
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ..data.cohort import Cohort
 from ..models.model import Model
 from .analyses.analysis import analyse
+from .dynamic.report import DynamicReport
+from .dynamic.tracking import track
 from .preparation import prepare
 from .progress import Progress, unwatched
 from .report.report import Report
@@ -17,5 +19,7 @@ def run_study(
 ) -> Report:
     """Check and analyse. Nothing is rendered or stored. A cohort or models in memory stand in for the study's."""
     progress(0.02, "Reading and checking the cohort")
+    if study.measured_at:
+        return DynamicReport(track(study, cohort, models), progress)
     run = Run(prepare(study, cohort, models))
     return Report(analyse(run, progress), run.preparation.cohort)
