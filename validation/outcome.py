@@ -138,13 +138,7 @@ class Window:
 
     def derivative(self, values: Floats | Flags) -> Floats:
         """How sum(weight x censoring weight x values) moves with each row's weight, G being re-estimated."""
-        terms = self.censoring_weight * values
-        if not self.lost.any():
-            return terms
-        later, remaining = sum_after(self.weight * terms), sum_after(self.weight)
-        own = self.lost * later / (remaining + self.weight)
-        passed = own - self.lost * np.divide(later, remaining, out=np.zeros(len(self)), where=remaining > 0)
-        return terms + own + np.cumsum(passed) - passed
+        return _with_censoring_term(self.censoring_weight * values, self.weight, self.lost)
 
     def pseudo_values(self) -> Floats:
         """Leave-one-out Aalen-Johansen pseudo-values at the horizon, all in one pass (Andersen and Perme 2010).
@@ -195,3 +189,22 @@ def _redistribute_lost(state: Ints, counts: Floats) -> tuple[Floats, Floats, Flo
                 weights[row, lane] = counts[row, lane] * inverse[lane]
                 cases[lane] += is_case * weights[row, lane]
     return weights, total, cases
+
+
+@kernel
+def _with_censoring_term(terms: Floats, weight: Floats, lost: Flags) -> Floats:
+    """A lost row raises the weights of all after it; a row that outlasts a loss lowers them."""
+    passed, found = np.zeros(len(terms)), terms.copy()
+    later = remaining = 0.0
+    for row in range(len(terms) - 1, -1, -1):
+        if lost[row] and remaining > 0:
+            own = later / (remaining + weight[row])
+            found[row] += own
+            passed[row] = own - later / remaining
+        later += weight[row] * terms[row]
+        remaining += weight[row]
+    total = 0.0
+    for row in range(len(terms)):
+        found[row] += total
+        total += passed[row]
+    return found
