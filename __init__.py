@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cohortlens.core.api import validate
+    from cohortlens.core.assumptions.versions import new_version
     from cohortlens.core.report.report import Report
     from cohortlens.data.errors import InputError
     from cohortlens.models.explanation.survshap import survshap
     from cohortlens.validation.measures.delong import auc
 
-__all__ = ["InputError", "Report", "auc", "survshap", "validate"]
+__all__ = ["InputError", "Report", "auc", "new_version", "survshap", "validate"]
 
 _HOMES = {
     "InputError": "cohortlens.data.errors",
     "Report": "cohortlens.core.report.report",
     "auc": "cohortlens.validation.measures.delong",
+    "new_version": "cohortlens.core.assumptions.versions",
     "survshap": "cohortlens.models.explanation.survshap",
     "validate": "cohortlens.core.api",
 }

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from ..data.cohort import Cohort
 from ..models.model import Model
 from .analyses.analysis import analyse
-from .dynamic.report import DynamicReport
-from .dynamic.tracking import track
 from .preparation import prepare
 from .progress import Progress, unwatched
 from .report.report import Report
@@ -20,6 +18,9 @@ def run_study(
     """Check and analyse. Nothing is rendered or stored. A cohort or models in memory stand in for the study's."""
     progress(0.02, "Reading and checking the cohort")
     if study.measured_at:
+        from .dynamic.report import DynamicReport
+        from .dynamic.tracking import track
+
         return DynamicReport(track(study, cohort, models), progress)
     run = Run(prepare(study, cohort, models))
     return Report(analyse(run, progress), run.preparation.cohort)

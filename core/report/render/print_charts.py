@@ -9,7 +9,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from ..document import Axis, Chart, Figure, Series
 from .style import GREY, INK, RULE, Pen, pens, shares_rows, wrapped
@@ -131,6 +131,10 @@ def _set_axis(axes: Axes, which: str, axis: Axis) -> None:
         return
     if axis.log:
         axes.set(**{f"{which}scale": "log"})
+        low, high = sorted(ruler.get_view_interval())
+        ruler.set_major_locator(
+            MaxNLocator(5) if high < 4 * low else LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,))
+        )
         ruler.set_minor_formatter(NullFormatter())
     else:
         ruler.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
