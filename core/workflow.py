@@ -23,4 +23,4 @@ def run_study(
 
         return DynamicReport(track(study, cohort, models), progress)
     run = Run(prepare(study, cohort, models))
-    return Report(analyse(run, progress), run.preparation.cohort)
+    return Report(analyse(run, progress), run.preparation.supplied)

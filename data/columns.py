@@ -1,7 +1,9 @@
 """A cohort's columns are numbers (float64), categories (text levels) or dates. This reads one as another."""
 
 import re
-from typing import Literal
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -24,13 +26,33 @@ def label(value: object) -> str:
 
 def level_key(value: object) -> str:
     """What two spellings of one level share: 'Yes ' and 'yes', '1.0' and '1'."""
-    text = " ".join(label(value).casefold().split())
-    return re.sub(r"^(-?\d+)\.0*$", r"\1", text)
+    text = " ".join(unicodedata.normalize("NFKC", label(value)).casefold().split())
+    return re.sub(r"^(-?\d+)\.0*$|(?<=\w)\.$", r"\1", text)
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one column name share: 'Age Group ', 'age_group' and 'AgeGroup'."""
+    return re.sub(r"(?<=\w)-(?=\w)|[\s_.]+", _joint, unicodedata.normalize("NFKC", name).casefold())
+
+
+def _joint(found: re.Match[str]) -> str:
+    before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() : found.end() + 1]
+    return "_" if before.isdigit() and after.isdigit() else ""
+
+
+def match_names(wanted: Iterable[str], columns: Mapping[str, object]) -> dict[str, str]:
+    """The column for each name that has one: spelled exactly so, or the only one that differs in case or spacing."""
+    by_key: dict[str, list[str]] = {}
+    for column in columns:
+        by_key.setdefault(name_key(column), []).append(column)
+    found = {name: [name] if name in columns else by_key.get(name_key(name), []) for name in wanted}
+    return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
 
 
 def natural_order(level: str) -> tuple[float, list[str]]:
-    """Sorts '2' before '10' and 'stage 2' before 'stage 10'."""
+    """Sorts '2' before '10', 'stage 2' before 'stage 10', and 'Under 65' before '65 and over'."""
     number = float(level) if re.fullmatch(r"-?\d+\.?\d*", level) else np.inf
+    number = -np.inf if re.match(r"(?i)(under|below|up.to|<|≤)[ =_]*-?\d", level) else number
     return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", level.casefold())]
 
 
@@ -52,3 +74,13 @@ def numbers_of(column: pd.Series) -> Floats:
     else:
         numbers = column.to_numpy(dtype=float)
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def relabelled(column: pd.Series, names: Mapping[str, str | None]) -> pd.Series:
+    """A category in which each level listed, however it is spelled, has its new name or (for None) is missing."""
+    rows, values = pd.factorize(column)
+    by_key = {level_key(old): new for old, new in names.items()}
+    places, levels = pd.factorize(np.array([by_key.get(level_key(v), label(v)) for v in values.tolist()], dtype=object))
+    return pd.Series(
+        pd.Categorical.from_codes(cast(Sequence[int], np.append(places, -1)[rows]), pd.Index(levels)), name=column.name
+    )

@@ -14,10 +14,16 @@ from .columns import level_key, levels_of
 from .durations import DAYS, TimeUnit
 from .specifications import Specification
 
-_UNMISTAKABLE = {"1": "0", "true": "false", "yes": "no"}
+_UNMISTAKABLE = {"1": "0", "true": "false", "yes": "no", "y": "n"}
 _ID_WORDS = {"id", "pid", "mrn", "ssn", "nhs", "identifier", "patientid", "subjectid", "usubjid", "rownames"}
 _EVENT_WORDS = {"event", "death", "died", "dead", "status", "outcome", "mortality", "recurrence", "readmitted"}
 _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
+_DATE_WORDS = {
+    "index_date": {"index", "baseline", "admission", "admit", "start", "entry", "enrolment", "diagnosis"},
+    "event_date": _EVENT_WORDS,
+    "last_contact": {"last", "contact", "seen", "end", "censor"},
+    "extract_date": {"extract", "extraction", "export"},
+}
 
 
 class Roles(Specification):
@@ -104,4 +110,6 @@ def propose_roles(cohort: Cohort) -> dict[str, str | None]:
     ]
     time = first(_TIME_WORDS, numbers)
     unit = next((unit for unit in DAYS if time and unit in words_of(time)), None)
-    return {"id": first(_ID_WORDS, names), "event": event, "time": time, "time_unit": unit}
+    dates = [name for name in names if cohort.kinds[name] == "date"]
+    roles = {"id": first(_ID_WORDS, names), "event": event, "time": time, "time_unit": unit}
+    return roles | {role: first(words, dates) for role, words in _DATE_WORDS.items()}

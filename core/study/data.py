@@ -23,9 +23,6 @@ class DataSettings(Shaping, Roles):
     eligibility: tuple[Condition, ...] = Field(default=(), max_length=100, description="Who is kept, in order.")
     repeated_rows: RepeatedRows | None = Field(default=None, description="Which of a patient's rows are kept.")
     data_rules: tuple[DataRule, ...] = Field(default=(), max_length=100, description="Checks of your own.")
-    overrides: dict[str, str] = Field(
-        default={}, description="Why to go on despite a stop, by 'code' or 'code:column'."
-    )
 
     @model_validator(mode="before")
     @classmethod
@@ -45,8 +42,6 @@ class DataSettings(Shaping, Roles):
             raise ValueError("follow-up from dates needs --index-date, and --last-contact or --extract-date")
         if self.repeated_rows and not self.id:
             raise ValueError("--repeated-rows needs the column that identifies a patient; give it with --id")
-        if unexplained := [code for code, reason in self.overrides.items() if not reason.strip()]:
-            raise ValueError(f"the override of '{unexplained[0]}' needs a written reason, which the report prints")
         return self
 
     def date_columns(self) -> tuple[str, ...]:

@@ -4,14 +4,16 @@ Only the count leaves this module: the library's results hold raw values, such a
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ...validation.arrays import Floats
+from ...validation.arrays import Flags, Floats
 
+MOST_EXPECTATIONS = 40
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -49,20 +51,34 @@ def _unexpected(values: pd.Series | Floats, expectation: str, **options: Any) ->
     return int(outcome.result["unexpected_count"])
 
 
-def count_missing(values: pd.Series | Floats) -> int:
-    return _unexpected(values, "ExpectColumnValuesToNotBeNull")
+class Expectations:
+    """One inspection's counts. An expectation takes tens of milliseconds however short its column, so once a wide
+    study has used `MOST_EXPECTATIONS`, the same counts are made directly."""
 
+    def __init__(self, allowance: int = MOST_EXPECTATIONS) -> None:
+        self._left = allowance
 
-def count_repeated(values: pd.Series) -> int:
-    """Rows whose value another row shares."""
-    return _unexpected(values, "ExpectColumnValuesToBeUnique")
+    def missing(self, values: pd.Series) -> int:
+        return self._count(values, values.isna, "ExpectColumnValuesToNotBeNull")
 
+    def repeated(self, values: pd.Series) -> int:
+        """Rows whose value another row shares."""
+        return self._count(values, lambda: values.dropna().duplicated(keep=False), "ExpectColumnValuesToBeUnique")
 
-def count_outside(values: Floats, low: float | None, high: float | None, *, strict: bool = False) -> int:
-    """Recorded values beyond the bounds, or when strict, also on them."""
-    bounds = {"min_value": low, "max_value": high, "strict_min": strict, "strict_max": strict}
-    return _unexpected(values, "ExpectColumnValuesToBeBetween", **bounds)
+    def outside(self, values: Floats, low: float | None, high: float | None, *, strict: bool = False) -> int:
+        """Recorded values beyond the bounds, or when strict, also on them."""
 
+        def directly() -> Flags:
+            ends = -np.inf if low is None else low, np.inf if high is None else high
+            return (values < ends[0]) | (values > ends[1]) | (strict & np.isin(values, ends))
 
-def count_not_among(values: pd.Series, allowed: Sequence[object]) -> int:
-    return _unexpected(values, "ExpectColumnValuesToBeInSet", value_set=list(allowed))
+        bounds = {"min_value": low, "max_value": high, "strict_min": strict, "strict_max": strict}
+        return self._count(values, directly, "ExpectColumnValuesToBeBetween", **bounds)
+
+    def not_among(self, values: pd.Series, allowed: Sequence[object]) -> int:
+        expectation = "ExpectColumnValuesToBeInSet"
+        return self._count(values, lambda: ~values.dropna().isin(allowed), expectation, value_set=list(allowed))
+
+    def _count(self, values: pd.Series | Floats, directly: Callable[[], Any], expectation: str, **options: Any) -> int:
+        self._left -= 1
+        return _unexpected(values, expectation, **options) if self._left >= 0 else int(directly().sum())

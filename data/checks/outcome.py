@@ -10,7 +10,6 @@ from ..durations import Duration
 from ..errors import quoted
 from ..roles import Coding
 from .check import Check, Inspection, NotApplicable, Problem, Skipped
-from .expectations import count_not_among, count_outside
 
 FEW_EVENTS = 100
 FEW_AT_RISK = 20
@@ -57,7 +56,7 @@ def _outcome_coding(study: Inspection) -> Iterator[Problem]:
             "A death or an unknown outcome would be counted as event-free.",
             "Declare competing events with --competing-value, and leave unknown outcomes blank.",
             name,
-            count_not_among(column, declared) if declared else int(column.count()),
+            study.expect.not_among(column, declared) if declared else int(column.count()),
         )
 
 
@@ -80,9 +79,9 @@ def _follow_up_values(study: Inspection) -> Iterator[Problem]:
         yield Problem(
             message, "They cannot be placed in time.", "Give the time from the start as a number.", name, count
         )
-    if count := count_outside(times, 0, None):
+    if count := study.expect.outside(times, 0, None):
         consequence = "An outcome before the prediction cannot test it."
-        fix = "Correct the dates behind them, or remove those rows."
+        fix = "Correct the dates behind them, or leave those rows out by an eligibility rule."
         yield Problem(f"Follow-up in '{name}' is negative.", consequence, fix, name, count)
 
 
@@ -150,12 +149,12 @@ def _few_at_risk(study: Inspection) -> Iterator[Problem]:
 
 
 CHECKS = (
-    Check("outcome_coding", "stop", "Every outcome code is accounted for", _outcome_coding),
+    Check("outcome_coding", "stop", "Every outcome code is accounted for", _outcome_coding, final=True),
     Check("unused_code", "warning", "Declared competing codes occur", _unused_codes),
     Check("follow_up_values", "stop", "Follow-up times are numbers, none negative", _follow_up_values),
-    Check("no_rows", "stop", "Some rows can be analysed", _no_rows),
-    Check("no_events", "stop", "There are patients with and without the event", _no_events),
-    Check("horizon_beyond_follow_up", "stop", "Follow-up reaches each horizon", _horizon_beyond_follow_up),
+    Check("no_rows", "stop", "Some rows can be analysed", _no_rows, final=True),
+    Check("no_events", "stop", "There are patients with and without the event", _no_events, final=True),
+    Check("horizon_beyond_follow_up", "stop", "Follow-up reaches each horizon", _horizon_beyond_follow_up, final=True),
     Check("few_events", "warning", "There are at least 100 patients with and without the event", _few_events),
     Check("few_at_risk", "warning", "Enough patients were followed to each horizon", _few_at_risk),
 )

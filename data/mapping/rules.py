@@ -74,3 +74,10 @@ class Shaping(Reading):
     mapping: dict[str, ColumnRule] = Field(default={}, description="Rules, by the name of the column that they make.")
     derived: dict[str, str] = Field(default={}, max_length=200, description="New columns, each with its formula.")
     bands: dict[str, Bands] = Field(default={}, max_length=200, description="New columns that cut a number into bands.")
+    overrides: dict[str, str] = Field(default={}, description="Why to go on despite a stop, by code or 'code:column'.")
+
+    @model_validator(mode="after")
+    def _overrides_explained(self) -> Self:
+        if unexplained := [code for code, reason in self.overrides.items() if not reason.strip()]:
+            raise ValueError(f"the override of '{unexplained[0]}' needs a written reason, which the report prints")
+        return self

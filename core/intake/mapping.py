@@ -1,0 +1,121 @@
+"""Gives a cohort the columns that a study and its models ask for. Every row stays."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from ...data.cohort import Cohort
+from ...data.columns import kind_of, level_key, match_names, name_key, numbers_of, relabelled
+from ...data.errors import InputError, nearest
+from ...data.mapping.applying import apply_rule, as_numbers_if_possible, banded, converted
+from ...data.mapping.rules import ColumnRule, Shaping
+from ...data.notes import Note
+from ...data.reading.spellings import YES_NO
+from ...data.variables import Variable
+from .formulas import columns_in, compute
+
+
+def mapped_cohort(
+    cohort: Cohort,
+    shaping: Shaping,
+    inputs: Mapping[str, Variable],
+    names: Iterable[str] = (),
+    *,
+    skip_absent: bool = False,
+) -> Cohort:
+    """Columns are respelled as `inputs` and `names` spell them; then come rules, derived columns and bands.
+
+    `skip_absent` passes over whatever needs a column that this cohort lacks.
+    """
+    wanted = dict.fromkeys([*inputs, *names])
+    spelled = match_names([*shaping.mapping, *shaping.derived, *shaping.bands], wanted)
+    rules = {spelled.get(name, name): rule for name, rule in shaping.mapping.items()}
+    made = dict.fromkeys(spelled.get(name, name) for name in (*shaping.derived, *shaping.bands))
+    late = {name: rules.pop(name) for name in list(rules) if match_names([rules[name].source or name], made)}
+    sources = match_names(wanted, cohort.kinds)
+    # A column that a formula names keeps its own name too, if it also serves under another.
+    kept = match_names(source_columns(shaping), cohort.kinds).values()
+    sources |= {column: column for column in kept if column not in sources.values()}
+    cohort = _with_rules(cohort, rules, sources, skip_absent)
+    for name, text in shaping.derived.items():
+        if not skip_absent or len(match_names(needs := set(columns_in(text)), cohort.kinds)) == len(needs):
+            name = spelled.get(name, name)
+            cohort = cohort.with_columns(
+                {name: pd.Series(compute(text, cohort))}, [Note("mapping", f"derived as {text}", name)]
+            )
+            if name in late and not late[name].source:
+                cohort = _with_rules(cohort, {name: late.pop(name)}, {}, skip_absent)
+    for name, bands in shaping.bands.items():
+        if source := _source(cohort, bands.source, name, skip_absent):
+            name = spelled.get(name, name)
+            note = Note("mapping", f"made of bands of '{source}'", name)
+            cohort = cohort.with_columns({name: banded(name, cohort.column(source), bands)}, [note])
+    cohort = (
+        _with_rules(cohort, late, {name: name for name in made if name in cohort.kinds}, skip_absent)
+        if late
+        else cohort
+    )
+    return _as_models_expect(cohort, inputs, {name for name, rule in rules.items() if rule.factor != 1})
+
+
+def source_columns(shaping: Shaping) -> list[str]:
+    """The columns that derived columns and bands are made from."""
+    in_formulas = [name for text in shaping.derived.values() for name in columns_in(text)]
+    return [*in_formulas, *(bands.source for bands in shaping.bands.values())]
+
+
+def _source(cohort: Cohort, source: str, name: str, skip_absent: bool) -> str | None:
+    found = match_names([source], cohort.kinds).get(source)
+    if found is None and not skip_absent:
+        purpose = "which the study has a rule for" if source == name else f"from which the study makes '{name}'"
+        raise InputError(f"'{cohort.name}' has no column '{source}', {purpose}. {nearest(source, cohort.kinds)}")
+    return found
+
+
+def _with_rules(cohort: Cohort, rules: dict[str, ColumnRule], sources: dict[str, str], skip_absent: bool) -> Cohort:
+    found = {name: _source(cohort, rule.source or name, name, skip_absent) for name, rule in rules.items()}
+    taken = {name: source for name, source in found.items() if source}
+    keys = {name_key(name): name for name in taken}
+    sources = {name: source for name, source in sources.items() if keys.get(name_key(name), name) == name}
+    cohort, columns, notes = cohort.renamed(sources | taken), {}, []
+    for name, source in taken.items():
+        notes += [Note("mapping", f"taken from '{source}'", name)] if name_key(source) != name_key(name) else []
+        if rules[name] != ColumnRule(source=rules[name].source):
+            columns[name], changes = apply_rule(name, _in_terms_of(cohort, name, rules[name]), rules[name])
+            notes += changes
+    settled = {name for name, column in columns.items() if kind_of(column) == "number"}
+    standing = tuple(note for note in cohort.notes if not (note.column in settled and note.kind == "not numbers"))
+    return replace(cohort, notes=standing).with_columns(columns, notes)
+
+
+def _in_terms_of(cohort: Cohort, name: str, rule: ColumnRule) -> pd.Series:
+    """A rule may name the codes behind a labelled column."""
+    codes, named = cohort.codes.get(name, {}), {*map(level_key, [*rule.levels, *rule.missing_codes])}
+    by_code = {level: code for level, code in codes.items() if level_key(code) in named}
+    return relabelled(cohort.column(name), by_code) if by_code else cohort.column(name)
+
+
+def _as_models_expect(cohort: Cohort, inputs: Mapping[str, Variable], converted_already: set[str]) -> Cohort:
+    """What can mean only one thing: 12% as a risk, yes as 1, and a label as the code that the file keeps behind it."""
+    columns, notes = {}, []
+    percentages = {note.column for note in cohort.notes if note.kind == "percent"} - converted_already
+    for name, variable in inputs.items():
+        if name in percentages and variable.type == "probability" and cohort.kinds[name] == "number":
+            columns[name] = pd.Series(converted(numbers_of(cohort.column(name)), 0.01))
+            notes.append(Note("mapping", "percentages were divided by 100", name))
+        elif cohort.kinds.get(name) == "category" and len((column := cohort.column(name)).cat.categories) <= 200:
+            if variable.read(column).count() == column.count():
+                continue
+            answers = {} if variable.levels else dict.fromkeys(YES_NO, "1") | dict.fromkeys(YES_NO.values(), "0")
+            # On its own, F is as likely to be female as false.
+            answers = {key: code for key, code in answers.items() if key not in ("t", "f")}
+            for codes, text in (
+                (answers, "yes and no read as 1 and 0"),
+                (cohort.codes.get(name), "labels read as their codes"),
+            ):
+                if codes and variable.read(recoded := relabelled(column, codes)).count() == column.count():
+                    columns[name] = as_numbers_if_possible(recoded)
+                    notes.append(Note("mapping", text, name))
+                    break
+    return cohort.with_columns(columns, notes) if columns else cohort

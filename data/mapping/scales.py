@@ -1,0 +1,76 @@
+"""Whether a column's values are on the scale that a model's file describes."""
+
+import numpy as np
+
+from ...validation.arrays import Floats
+from ..variables import Variable
+from .units import POWERS_OF_TEN, Conversion, Quantity, conversions_for, quantity_of
+
+FAR_APART = 4.0
+ALIKE = 1.8
+
+
+def scale_mismatch(name: str, variable: Variable, values: Floats, header: str) -> Conversion | None:
+    """The conversion that the model's unit, development summary or range calls for, if there is one."""
+    quantity, median = quantity_of(name, variable.label), float(np.median(values))
+    known = [c for c in conversions_for(quantity, median) if c.source]
+    if quantity and (wanted := quantity.unit_in(variable.unit or "")):
+        typical, stated = quantity.typical * quantity.units[wanted], quantity.unit_in(header)
+        for found in [quantity.conversion(stated, wanted)] if stated and stated != wanted else []:
+            if abs(median * found.factor + found.offset - typical) < abs(median - typical):
+                return found
+        for found in (c for c in known if c.target == wanted and quantity.words[0] not in ("crp", "age")):
+            if _apart(found.factor, 1) >= 7 and _apart(median * found.factor, typical) < 3 or found.offset:
+                return found
+    tried = [*known, *POWERS_OF_TEN]
+    return _against_summary(variable, values, tried) or _against_range(variable, values, tried)
+
+
+def _apart(one: float, other: float) -> float:
+    return max(one / other, other / one) if one * other > 0 else np.inf
+
+
+def _against_summary(variable: Variable, values: Floats, tried: list[Conversion]) -> Conversion | None:
+    """Case mix can move a centre twofold. It does not move both centre and spread by the same large factor."""
+    if (summary := variable.summary) is None:
+        return None
+    pairs = [(float(np.quantile(values, p)), q) for p, q in summary.quantiles.items() if 0.25 <= p <= 0.95 and q > 0]
+    if summary.mean and summary.sd and len(pairs) < 2:
+        pairs = [(float(values.std()), summary.sd)]
+        pairs += [(float(values.mean()), summary.mean)] if summary.mean > summary.sd / 4 else []
+    if not pairs or min(_apart(*pair) for pair in pairs) < FAR_APART:
+        return None
+
+    def misfit(found: Conversion) -> float:
+        return float(np.median([_apart(own * found.factor + found.offset, theirs) for own, theirs in pairs]))
+
+    fitting = [found for found in tried if misfit(found) < ALIKE]
+    best = min(tried, key=misfit)
+    return fitting[0] if fitting else best if misfit(best) < 3.2 else None
+
+
+def _against_range(variable: Variable, values: Floats, tried: list[Conversion]) -> Conversion | None:
+    low, high = variable.limits
+
+    def inside(moved: Floats) -> float:
+        return float(np.mean((moved >= low) & (moved <= high)))
+
+    now = inside(values)
+    if now > 0.8 or (now > 0.4 and np.quantile(values, 0.98) < 3 * high):
+        return None
+    shares = [inside(values * found.factor + found.offset) for found in tried]
+    enough = max(0.8 if now <= 0.4 else 0.97, max(shares) - 0.05)
+    return next((found for found, share in zip(tried, shares, strict=True) if share >= enough), None)
+
+
+def mixed_units(quantity: Quantity, values: Floats) -> tuple[str, str, int] | None:
+    """Two units that each hold a cluster of the values with little between them, and the size of the smaller."""
+    logs = np.log(values[values > 0])
+    for low, small in quantity.units.items():
+        for high, large in quantity.units.items():
+            if large / small >= 8:
+                steps = (logs - np.log(quantity.typical * small)) / np.log(large / small)
+                first, between, second = (int((np.abs(steps - centre) < 0.2).sum()) for centre in (0, 0.5, 1))
+                if min(first, second) >= max(3 * between, 5, len(logs) / 100):
+                    return low, high, min(int((steps < 0.5).sum()), int((steps >= 0.5).sum()))
+    return None

@@ -1,0 +1,108 @@
+"""Reads dates from text. The order of day and month is taken from the values, and never guessed."""
+
+# pyright: reportAttributeAccessIssue=false
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...validation.arrays import Flags, Floats
+from .options import DateOrder
+
+_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
+_MONTHS += ["november", "december"]
+_MONTH_NUMBERS = {spelling: n for n, name in enumerate(_MONTHS, 1) for spelling in (name, name[:3], name[:4])}
+_CLOCK = (
+    r"(?:(?:t|:|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>am|pm)?"
+    r" ?(?:z|utc|(?P<sign>[+-])(?P<zone>\d\d):?(?P<rest>\d\d)?)?)?$"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_FORMS = (
+    r"^(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)日?",
+    rf"^(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>[a-z]{{3,9}})\.?,?[-/ ]?{_YEAR}",
+    rf"^(?P<month>[a-z]{{3,9}})\.?[- ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[- ]{_YEAR}",
+    rf"^(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+)
+_EITHER_ORDER = rf"^(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}"
+_SPREADSHEET_ORIGIN = np.datetime64("1899-12-30", "us")
+NO_DATE = np.datetime64("NaT", "us")
+
+
+@dataclass(frozen=True)
+class Dates:
+    """`values` is NaT where the text is not a date, or is `ambiguous`. `order` is the one that the values show."""
+
+    values: np.ndarray
+    ambiguous: Flags
+    order: DateOrder | None
+
+
+def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bool = False) -> Dates:
+    """A date that reads both ways follows the other dates here, or else the `usual` order of its file."""
+    texts, values = pc.utf8_lower(texts), np.full(len(texts), NO_DATE)
+    for form in _FORMS:
+        left = np.isnat(values)
+        values[left] = _read(texts.filter(left), form)
+    left = np.isnat(values)
+    day_first, month_first = (_read(texts.filter(left), _EITHER_ORDER, swap) for swap in (False, True))
+    shown: list[DateOrder] = []
+    for order, own, other in (("day-first", day_first, month_first), ("month-first", month_first, day_first)):
+        shown += [order] if (~np.isnat(own) & np.isnat(other)).any() else []
+    order = shown[0] if len(shown) == 1 else None
+    chosen = usual if declared or not shown else order
+    ambiguous = np.zeros(len(texts), bool)
+    if chosen is None:
+        values[left] = np.where(day_first == month_first, day_first, NO_DATE)
+        ambiguous[left] = np.isnat(values[left]) & ~(np.isnat(day_first) & np.isnat(month_first))
+    else:
+        values[left] = day_first if chosen == "day-first" else month_first
+    return Dates(values, ambiguous, order)
+
+
+def dates_from_numbers(numbers: Floats) -> np.ndarray:
+    """Dates written as 20240131, or as a spreadsheet's count of days (from 1927 to 2119)."""
+    serial = (numbers >= 10_000) & (numbers <= 80_000)
+    values = np.full(len(numbers), NO_DATE)
+    values[serial] = _SPREADSHEET_ORIGIN + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
+    packed = (numbers >= 18_000_101) & (numbers <= 99_991_231) & (numbers == np.round(numbers))
+    digits = numbers[packed].astype(np.int64)
+    values[packed] = _days(digits // 10_000, digits // 100 % 100, digits % 100)
+    return values
+
+
+def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype(np.int64).astype("timedelta64[D]")
+    real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(real, days.astype("datetime64[us]"), NO_DATE)
+
+
+def _read(texts: pa.Array, form: str, swap: bool = False) -> np.ndarray:
+    values = np.full(len(texts), NO_DATE)
+    found = pc.extract_regex(texts, form + _CLOCK)
+    fits, found = found.is_valid().to_numpy(zero_copy_only=False), found.drop_null()
+    if not len(found):
+        return values
+
+    def part(name: str) -> Floats:
+        coded = found.field(name).dictionary_encode()
+        spelled = pd.Series([_MONTH_NUMBERS.get(text, text) for text in coded.dictionary.to_pylist()])
+        return pd.to_numeric(spelled, errors="coerce").fillna(0).to_numpy(dtype=float)[coded.indices.to_numpy()]
+
+    def equals(name: str, text: str) -> Flags:
+        return pc.equal(found.field(name), text).to_numpy(zero_copy_only=False)
+
+    year, month, day = part("year"), part("day" if swap else "month"), part("month" if swap else "day")
+    # A two-digit year is the latest that is not beyond next year: cohorts lie in the past.
+    latest = date.today().year + 1
+    year = np.where(year < 100, latest - (latest - year) % 100, year)
+    hour = np.where(equals("half", ""), part("hour"), part("hour") % 12 + 12 * equals("half", "pm"))
+    zone = np.where(equals("sign", "-"), -1, 1) * (part("zone") * 60 + part("rest"))
+    seconds = (hour * 60 + part("minute") - zone) * 60 + part("second")
+    moments = _days(year, month, day) + np.round(seconds * 1e6).astype("timedelta64[us]")
+    values[fits] = np.where((hour <= 24) & (part("minute") < 60), moments, NO_DATE)
+    return values

@@ -1,0 +1,156 @@
+"""Finds the table among the rows of a sheet or text file: its header, and the rows that are not patients."""
+
+# pyright: reportAttributeAccessIssue=false
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...validation.arrays import Flags
+from ..errors import InputError
+from ..notes import Note
+from .numbers import matches
+from .spellings import MISSING, MISSING_NUMBER
+
+SAMPLE_ROWS = 400
+Block = list[pa.Array]
+
+_ABSENT = {*map(str.lower, MISSING), *MISSING_NUMBER}
+_VALUE = re.compile(r"[-+−<>≤≥=\" ]*[.,]?\d[-+\d.,:/'’%eETZ\"\s]*")
+_UNIT = re.compile(
+    r"[-=–]+|[(\[].*[)\]]|[%°].?|\S*[a-zµμ\d²³]/[a-z\d.²]+|[ymd]{2,4}([-/.][ymd]{2,4}){2}|units?|[kmµμnc]?(g|m|l|mol)|mmhg|bpm"
+    r"|(year|month|week|day|hour|minute|point|count|date|number|text|code|score)s?|yrs?|min|einheit|单位|単位",
+    re.IGNORECASE,
+)
+_TOTAL = r"(?i)^\s*((grand |sub-?)?totals?|sum|mean|average|median|count|gesamt|summe|totaal|合计|总计|合計|平均)\s*(:.*|\(.*)?$"
+_MOST_CLOSING_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`body` is the place of the first row after the header."""
+
+    names: list[str]
+    body: int
+    notes: list[Note]
+
+
+def find_layout(name: str, rows: Sequence[Sequence[str]], header_row: int | None) -> Layout:
+    """From the first rows. The header is the row with most different names before the values begin."""
+    filled = [{place: cell.strip() for place, cell in enumerate(row) if cell.strip()} for row in rows]
+    if not any(filled):
+        raise InputError(f"'{name}' is empty. Export it again, with a header row and one row per patient.")
+    if header_row is not None and not any(filled[header_row - 1 : header_row]):
+        raise InputError(f"Row {header_row} of '{name}' is empty, so it cannot be the header. Check --header-row.")
+    numeric = _numeric_columns(filled)
+    header = _header(name, filled, numeric) if header_row is None else header_row - 1
+    names = [cell.strip() for cell in rows[header]]
+    above = filled[header - 1] if header else {}
+    # Where names are set in two rows, a name merged over both is stored in the upper one.
+    names = [text or (above.get(place, "") if len(above) > 1 else "") for place, text in enumerate(names)]
+    notes = []
+    if titles := sum(map(bool, filled[:header])):
+        notes.append(Note("rows", f"{titles} {'line' if titles == 1 else 'lines'} above the header passed over"))
+    if units := any(_is_units(row, numeric) for row in filled[header + 1 : header + 2]):
+        notes.append(Note("rows", "A line of units under the header passed over"))
+    return Layout(names, header + 1 + units, notes)
+
+
+def _numeric_columns(filled: list[dict[int, str]]) -> set[int]:
+    body = [row for row in filled if row]
+    cells = [
+        (place, cell)
+        for row in body[len(body) // 2 :][:30]
+        for place, cell in row.items()
+        if cell.lower() not in _ABSENT
+    ]
+    seen, values = Counter(place for place, _ in cells), Counter(p for p, cell in cells if _VALUE.fullmatch(cell))
+    return {place for place, count in values.items() if 2 * count > seen[place]}
+
+
+def _holds_values(row: dict[int, str], numeric: set[int]) -> bool:
+    cells = [cell for place, cell in row.items() if place in numeric and cell.lower() not in _ABSENT]
+    return 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) >= max(len(cells), 1)
+
+
+def _header(name: str, filled: list[dict[int, str]], numeric: set[int]) -> int:
+    widths = sorted(len(row) for row in filled if row)
+    wide = next(place for place, row in enumerate(filled) if len(row) > 0.7 * widths[len(widths) * 3 // 4])
+    first = next((p for p in range(wide, len(filled)) if _holds_values(filled[p], numeric)), None)
+    if first is None or first > wide + 10:
+        return wide
+    candidates = [place for place in range(first) if 2 * len(filled[place]) >= len(filled[first])]
+    if candidates:
+        return max(candidates, key=lambda place: (len(set(filled[place].values())), -abs(place - wide)))
+    if any(
+        place in numeric and not _VALUE.fullmatch(cell) and cell.lower() not in _ABSENT
+        for place, cell in filled[first].items()
+    ):
+        return first
+    raise InputError(
+        f"'{name}' seems to have no header: row {first + 1} already holds values. Add a row of column names, or "
+        f"if those are the names, give --header-row {first + 1}."
+    )
+
+
+def _is_units(row: dict[int, str], numeric: set[int]) -> bool:
+    cells = [cell for cell in row.values() if cell.lower() not in _ABSENT or "-" in cell]
+    if not numeric & set(row) or any(_VALUE.fullmatch(row[place]) for place in numeric & set(row)):
+        return False
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= max(len(cells), 1)
+
+
+def is_remark(text: str) -> bool:
+    """Whether a lone cell under the table is a footnote, such as '(600 rows affected)', and not a patient's id."""
+    return bool(re.match(_TOTAL, text) or re.match(r"\s*([#*`(\x1a]|\D\S*\s+\S*[^\W\d_]|\d+ [^\W\d_]{3})", text))
+
+
+def text_block(rows: Sequence[Sequence[str]], width: int) -> Block:
+    """Rows of cells as columns of text, null where missing."""
+    columns = (
+        pa.array([row[place] if place < len(row) else None for row in rows], pa.string()) for place in range(width)
+    )
+    missing = pa.array(MISSING)
+    return [pc.if_else(pc.is_in(column, missing), None, column) for column in map(pc.utf8_trim_whitespace, columns)]
+
+
+def blank_rows(block: Block) -> Flags:
+    left = np.arange(len(block[0]))
+    for column in block:
+        cells = column if len(left) == len(column) else column.take(left)
+        left = left[pc.or_kleene(cells.is_null(), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)]
+        if not len(left):
+            break
+    flags = np.zeros(len(block[0]), bool)
+    flags[left] = True
+    return flags
+
+
+def repeated_headers(block: Block, names: list[str]) -> Flags:
+    """Where files were joined end to end."""
+    same = np.ones(len(block[0]), bool)
+    for column, name in zip(block, names, strict=True):
+        if name and same.any():
+            same &= pc.equal(pc.utf8_trim(column, " \ufeff"), name).fill_null(False).to_numpy(zero_copy_only=False)
+    return same
+
+
+def closing_rows(block: Block) -> int:
+    """How many of the last rows are totals or footnotes. A word that patients' rows use too is only a level."""
+    start = max(len(block[0]) - _MOST_CLOSING_ROWS, 0)
+    rows = list(zip(*(column[start:].to_pylist() for column in block), strict=True))
+    for count, row in enumerate(reversed(rows)):
+        cells = [(place, cell) for place, cell in enumerate(row) if cell and cell.strip()]
+        place, text = next(((place, cell) for place, cell in cells if not _VALUE.fullmatch(cell)), (0, ""))
+        above = block[place][: len(block[0]) - count - 1]
+        total = bool(re.match(_TOTAL, text)) and not pc.any(pc.equal(above, text)).as_py()
+        among_numbers = total and matches(above, r"^\s*-?\d").sum() > len(above) / 2
+        total = total and (place == cells[0][0] or among_numbers or len(cells) < len(row))
+        if not (total or (len(cells) == 1 and len(row) > 2 and is_remark(text))):
+            return count
+    return len(rows)

@@ -1,0 +1,88 @@
+"""Excel workbooks."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ..columns import match_names, name_key
+from ..errors import InputError, quoted
+from ..notes import Note
+from .assembly import TextTable
+from .kinds import cell_text
+from .layout import SAMPLE_ROWS, Block, find_layout, text_block
+from .limits import require_modest_workbook, require_size
+from .options import Reading
+
+_CELLS_IN_BLOCK = 500_000
+_MOST_SHEETS = 100
+
+
+class SheetNeeded(InputError):
+    """More than one sheet could be the cohort."""
+
+    def __init__(self, message: str, sheets: list[str]) -> None:
+        super().__init__(message)
+        self.sheets = sheets
+
+
+def workbook_table(path: Path, name: str, reading: Reading) -> TextTable:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                if "xl/workbook.xml" not in archive.namelist():
+                    raise InputError(f"'{name}' is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
+            require_modest_workbook(path, name)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheet = book.get_sheet_by_name(_sheet_name(book, name, reading.sheet))
+            several = len(book.sheet_names) > 1
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError(
+            f"'{name}' is damaged or protected by a password. Open it in Excel, and save a copy without one."
+        ) from None
+    require_size(name, sheet.height, sheet.width)
+    layout = find_layout(name, list(islice(_rows(sheet), SAMPLE_ROWS)), reading.header_row)
+    if several:
+        layout.notes.insert(0, Note("file", f"The sheet '{sheet.name}' was read"))
+
+    def blocks() -> Iterator[Block]:
+        rows, width = islice(_rows(sheet), layout.body, None), len(layout.names)
+        while block := list(islice(rows, max(_CELLS_IN_BLOCK // width, 1))):
+            yield text_block(block, width)
+
+    return TextTable(name, layout, blocks, None)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    return (list(map(cell_text, row)) for row in (sheet.iter_rows() if sheet.height else ()))
+
+
+def _sheet_name(book: CalamineWorkbook, name: str, wanted: str | None) -> str:
+    """The sheet asked for, or the one table that dwarfs the rest and shares no header with them."""
+    names = book.sheet_names
+    if wanted is not None:
+        numbered = {str(number): sheet for number, sheet in enumerate(names, 1)}
+        if found := match_names([wanted], dict.fromkeys(names)).get(wanted) or numbered.get(wanted):
+            return found
+        raise SheetNeeded(f"'{name}' has no sheet '{wanted}'. Choose from {quoted(names, 20)}.", names)
+    usable = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    shown = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == usable] or names
+    if len(shown) == 1:
+        return shown[0]
+    if len(shown) <= _MOST_SHEETS:
+        *others, (cells, heads, largest) = sorted(_glance(book.get_sheet_by_name(sheet)) for sheet in shown)
+        if not any(5 * size > cells or _share_a_row(heads, rows) for size, rows, _ in others):
+            return largest
+    raise SheetNeeded(f"'{name}' has the sheets {quoted(shown, 20)}. Say which holds the cohort with --sheet.", shown)
+
+
+def _glance(sheet: CalamineSheet) -> tuple[int, list[set[str]], str]:
+    rows = [{name_key(cell) for cell in row if cell} for row in islice(_rows(sheet), 8)]
+    return sheet.height * sheet.width, rows, sheet.name
+
+
+def _share_a_row(rows: list[set[str]], others: list[set[str]]) -> bool:
+    return any(len(row & other) > max(len(row) / 2, 1) for row in rows for other in others)
