@@ -1,6 +1,8 @@
 """Measures that papers often lead with, for setting this cohort beside them."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from ...validation.comparison.over_time import ResampledAuc, ResampledBrier, ave
 from ...validation.estimate import Estimate, Key, not_estimable, percentile
 from ...validation.evaluation import Evaluation
 from ..comparisons.comparator import NAME, simple_comparator
-from ..comparisons.small_counts import safe_thresholds
+from ..comparisons.small_counts import merged_ends, safe_thresholds
 from ..privacy import SUPPRESSED
 from ..results import Address, Results
 from ..run import Run
@@ -32,7 +34,10 @@ class Span:
 
 @dataclass(frozen=True)
 class PaperMeasures:
+    """`threshold` is the one at which accuracy is followed over time."""
+
     spans: list[Span]
+    threshold: float | None = None
 
 
 def _paper_measures(run: Run, results: Results) -> PaperMeasures | None:
@@ -45,7 +50,37 @@ def _paper_measures(run: Run, results: Results) -> PaperMeasures | None:
     spans = [Span("auc_mean", follow_up_times(run, end)), Span("brier_integrated", _risk_times(run, end))]
     for span in spans:
         _average(run, results, span, end)
-    return PaperMeasures(spans)
+    return PaperMeasures(spans, _over_time(run, results, end))
+
+
+def _over_time(run: Run, results: Results, end: float) -> float | None:
+    """Patients are flagged once, by the prediction for the horizon, and judged on the outcome at each earlier time.
+
+    Gives the threshold: the leading one, or Youden's for a model that only ranks.
+    """
+    reviewed = run.predictions(end)[0]
+    youden = results.get("youden_threshold", reviewed.name, end)
+    threshold = run.thresholds[0] if reviewed.is_risk else youden and youden.value
+    if threshold is None or results.get("accuracy", reviewed.name, end, at=threshold) in (None, SUPPRESSED):
+        return None
+    times, flagged = np.array(follow_up_times(run, end)), reviewed.values >= threshold
+    events = [np.sort(run.outcome.time[(run.outcome.status == 1) & side]) for side in (flagged, ~flagged)]
+    steps = np.diff([np.searchsorted(own, times, side="right") for own in events], prepend=0).T
+    points: dict[str, list[tuple[float, Estimate]]] = defaultdict(list)
+    for time in times[np.array(merged_ends(run.privacy, steps)) - 1].tolist() if len(times) else ():
+        found = run.pool(partial(_agreement_at, time=time, end=end, threshold=threshold))
+        for metric in RATES:
+            points[metric].append((time, found.get(metric, reviewed.name, threshold)))
+        if best := youden_cutoff(run.outcome, reviewed.values, time):
+            points["youden_threshold"].append((time, Estimate(float(f"{best.values[0]:.3g}"))))
+    for metric, line in points.items():
+        results.add_curve(f"{metric}_over_time", reviewed.name, end, None, line)
+    return threshold
+
+
+def _agreement_at(run: Run, time: float, end: float, threshold: float) -> Evaluation:
+    flagging = [replace(run.predictions(end)[0], is_risk=False)]
+    return run.evaluate(time, models=slice(0), extra=flagging, measures=[Agreement], curve_thresholds=[threshold])
 
 
 def _agreement(run: Run, results: Results, horizon: float | None) -> None:

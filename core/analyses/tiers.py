@@ -3,20 +3,24 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from ...data.errors import InputError
 from ...validation.arrays import Ints
 from ...validation.comparison.cutoffs import Cutoffs, chi_square_cutoffs, maximally_selected, tiers_of
+from ...validation.comparison.incidence import gray_test
 from ...validation.comparison.ordered_groups import log_rank, risk_trend
 from ...validation.comparison.significance import Significance
 from ...validation.curves import median_survival
 from ...validation.estimate import Estimate, Key
 from ...validation.evaluation import Evaluation
 from ...validation.measures.overall import ExpectedRisk, ObservedOverExpected, ObservedRisk
+from ...validation.outcome import CASE, LOST
+from ...validation.pooling import pool_tests
 from ..comparisons.development import development_run
-from ..comparisons.group_curves import at_risk_counts, middle_test, risk_curve, rough_test
+from ..comparisons.group_curves import at_risk_counts, risk_curve, rough_test
 from ..comparisons.small_counts import EVENTS, SIZE, hide_complements
 from ..privacy import SUPPRESSED
 from ..results import Results
@@ -44,7 +48,10 @@ class Tier:
 
 @dataclass(frozen=True)
 class Tiers:
-    """Tiers are set by the prediction at the leading horizon. `search` is what was found on the development cohort."""
+    """Tiers are set by the prediction at the leading horizon. `search` is what was found on the development cohort.
+
+    `blurred` tiers border on a cut-off with few patients between it and a threshold.
+    """
 
     cutoffs: tuple[float, ...]
     search: Cutoffs | None
@@ -52,6 +59,8 @@ class Tiers:
     times: list[float]
     trend: Significance
     log_rank: Significance | None
+    gray: Significance | None
+    blurred: list[str]
 
 
 def _tiers(run: Run, results: Results) -> Tiers | None:
@@ -59,7 +68,8 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
     if not (cutoffs := search.values if search else _given(run)):
         return None
     names = _NAMES.get(len(cutoffs) + 1) or [f"Tier {number + 1}" for number in range(len(cutoffs) + 1)]
-    withheld = [_publish_risks(run, results, cutoffs, names, horizon) for horizon in run.horizons]
+    blurred = [names[place] for place in _beside_narrow_bands(run, cutoffs)]
+    withheld = [_publish_risks(run, results, cutoffs, names, horizon, blurred) for horizon in run.horizons]
     assigned = [_assigned(one, cutoffs) for one in run.imputations]
     end, tiers = max(run.study.horizon_times(), default=None), []
     times = [] if end is None else _round_times(end)
@@ -67,17 +77,44 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
         tier = Tier(name, SUPPRESSED if run.outcome.kind == "survival" else None, [None] * len(times))
         if end is not None and name not in withheld[run.horizons.index(end)]:
             outcomes = [run.outcome.take(rows == place) for rows in assigned]
-            results.add_curve(
-                "tier_risk", run.candidates[0].name, None, tier.group, risk_curve(run.privacy, outcomes, end)
+            curve = risk_curve(run.privacy, outcomes, end)
+            tier = Tier(
+                name,
+                _median(run, cutoffs, place) if run.outcome.kind == "survival" else None,
+                tier.at_risk if name in blurred else at_risk_counts(run.privacy, outcomes, np.array(times)),
             )
-            median = _median(run, cutoffs, place) if run.outcome.kind == "survival" else None
-            tier = Tier(name, median, at_risk_counts(run.privacy, outcomes, np.array(times)))
+            curve = [(time, _blurred(risk)) for time, risk in curve] if name in blurred else curve
+            results.add_curve("tier_risk", run.candidates[0].name, None, tier.group, curve)
         tiers.append(tier)
-    trend = middle_test([risk_trend(run.outcome, run.horizons[0], rows) for rows in assigned])
-    rank = None if end is None else middle_test([log_rank(run.outcome, rows, end) for rows in assigned])
-    if any(withheld):
-        trend, rank = rough_test(trend), rank and rough_test(rank)
-    return Tiers(cutoffs, search, _without_lone_gaps(tiers), times, trend, rank)
+    trend = pool_tests([risk_trend(run.outcome, run.horizons[0], rows) for rows in assigned])
+    rank = None if end is None else pool_tests([log_rank(run.outcome, rows, end) for rows in assigned])
+    gray = pool_tests([gray_test(run.outcome, r, end) for r in assigned]) if run.outcome.kind == "competing" else None
+    if any(withheld) or blurred:
+        trend, rank, gray = rough_test(trend), rank and rough_test(rank), gray and rough_test(gray)
+    return Tiers(cutoffs, search, _without_lone_gaps(tiers), times, trend, rank, gray, blurred)
+
+
+def _beside_narrow_bands(run: Run, cutoffs: tuple[float, ...]) -> list[int]:
+    """The tiers on either side of any cut-off whose counts, less those at a threshold, would leave a small one."""
+    tiers, places = _assigned(run, cutoffs), set()
+    for horizon in run.horizons:
+        state, prediction = run.outcome.state_at(horizon), run.predictions(horizon)[0]
+        for threshold, place in product(run.thresholds if prediction.is_risk else (), range(len(cutoffs))):
+            between = state[(tiers > place) != (prediction.values >= threshold)]
+            cases, lost = int((between == CASE).sum()), int((between == LOST).sum())
+            if run.privacy.is_small(cases, len(between) - cases, len(between) - cases - lost):
+                places |= {place, place + 1}
+    return sorted(places)
+
+
+def _blurred(estimate: Estimate) -> Estimate:
+    """To two places, with limits rounded outwards: all its digits would give the counts back."""
+    if estimate.value is None:
+        return estimate
+    places = 100 if estimate.value >= 0.05 else 1000
+    lower = None if estimate.lower is None else math.floor(places * estimate.lower) / places
+    upper = None if estimate.upper is None else math.ceil(places * estimate.upper) / places
+    return Estimate(round(places * estimate.value) / places, lower, upper, estimate.method, estimate.reason)
 
 
 def _given(run: Run) -> tuple[float, ...]:
@@ -113,7 +150,7 @@ def _tier_risk(run: Run, cutoffs: tuple[float, ...], place: int, horizon: float 
 
 
 def _publish_risks(
-    run: Run, results: Results, cutoffs: tuple[float, ...], names: list[str], horizon: float | None
+    run: Run, results: Results, cutoffs: tuple[float, ...], names: list[str], horizon: float | None, blurred: list[str]
 ) -> set[str]:
     """Returns the tiers whose events are suppressed."""
     found, hidden, counts = {}, {}, {}
@@ -128,7 +165,10 @@ def _publish_risks(
     occupied = sorted((name for name in names if counts[name][1]), key=counts.__getitem__)
     hide_complements(hidden, [occupied], set(found[names[0]]))
     for name in names:
-        publish(results, found[name].items(), hidden[name], horizon, f"{COLUMN}={name}")
+        shown = found[name]
+        if name in blurred:
+            shown = {key: SUPPRESSED if key in (SIZE, EVENTS) else _blurred(value) for key, value in shown.items()}
+        publish(results, shown.items(), hidden[name], horizon, f"{COLUMN}={name}")
     return {name for name in names if EVENTS in hidden[name]}
 
 

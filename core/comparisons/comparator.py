@@ -11,11 +11,13 @@ from ...data.errors import InputError, nearest, quoted
 from ...validation.arrays import Floats, Ints
 from ...validation.comparison.cross_fitting import FOLDS, cross_fitted_risk
 from ...validation.evaluation import Prediction
+from ...validation.outcome import CASE
 from ..results import ModelFacts
 from ..run import Run
 
 NAME = "simple comparator"
 MOST_LEVELS = 50
+EVENTS_PER_TERM = 10
 REGRESSIONS = {"binary": "logistic regression", "survival": "Cox regression", "competing": "pseudo-value regression"}
 
 Design = Callable[[Ints], Floats]
@@ -36,9 +38,9 @@ def comparator_facts(run: Run) -> ModelFacts:
     columns = run.study.comparator
     method = (
         f"A {REGRESSIONS[run.outcome.kind]} on {quoted(columns, 10)} was fitted on this cohort in {FOLDS} folds, each "
-        "patient being predicted from the other folds. Numbers entered as straight lines, and a missing value had a "
-        "term of its own. Having been fitted here, it starts with the right average risk. Its limits take the fitted "
-        "risks as given."
+        "patient being predicted from the other folds; where events allowed, patients with the same values shared one "
+        "risk. Numbers entered as straight lines, and a missing value was not imputed but had a term of its own. "
+        "Having been fitted here, it starts with the right average risk. Its limits take the fitted risks as given."
     )
     digest = hashlib.sha256(repr((columns, run.study.seed)).encode()).hexdigest()
     return ModelFacts(NAME, None, None, method, digest, [*columns], None, [*run.horizons])
@@ -55,7 +57,7 @@ def _fit(run: Run) -> dict[float | None, Prediction]:
     if any(candidate.name == NAME for candidate in run.candidates):
         raise InputError(f"A model is already called '{NAME}'. Rename it, or leave out --comparator.")
     terms = [_term(run, column) for column in dict.fromkeys(run.study.comparator)]
-    fitted = {}
+    fitted, width = {}, sum(term(np.arange(1)).shape[1] for term in terms)
     for horizon in run.horizons:
         risk = cross_fitted_risk(run.outcome, horizon, lambda rows: np.hstack([t(rows) for t in terms]), run.study.seed)
         if risk is None:
@@ -63,8 +65,22 @@ def _fit(run: Run) -> dict[float | None, Prediction]:
                 "The simple comparator cannot be fitted: there are too few events for its columns. Give fewer with "
                 "--comparator, or none."
             )
-        fitted[horizon] = Prediction(NAME, risk)
+        fitted[horizon] = Prediction(NAME, _alike_for_alike(run, horizon, risk, width))
     return fitted
+
+
+def _alike_for_alike(run: Run, horizon: float | None, risk: Floats, terms: int) -> Floats:
+    """Patients with the same values share the mean of their risks. A fold rich in events is predicted by a fit poor
+    in them, so left apart, such ties would break against the outcome and lower the AUC.
+
+    With few events for each term, that mean would let a patient's own outcome back in, and is not taken.
+    """
+    cases = int((run.outcome.state_at(horizon) == CASE).sum())
+    if min(cases, len(risk) - cases) < EVENTS_PER_TERM * terms:
+        return risk
+    frame = run.cohort.frame(run.study.comparator)
+    pattern = frame.groupby([*frame.columns], dropna=False, observed=True, sort=False).ngroup().to_numpy()
+    return (np.bincount(pattern, risk) / np.bincount(pattern))[pattern]
 
 
 def _term(run: Run, name: str) -> Design:

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
+import numpy as np
+import pandas as pd
+
 from ...data.cohort import Cohort
+from ...data.columns import level_key, numbers_of
 from ...data.errors import InputError, quoted
 from ..preparation import Preparation, prepare
 from ..run import Run
@@ -13,6 +17,7 @@ from ..sources.cohorts import open_cohort
 _NOT_NEEDED = dict.fromkeys(
     ("subgroups", "intersections", "comparator", "categorical", "compare_by", "impute_with"), ()
 )
+_IF_PRESENT = ("id", "weight", "last_event_free")
 _prepared: WeakKeyDictionary[Run, Preparation] = WeakKeyDictionary()
 _runs: WeakKeyDictionary[Run, Run] = WeakKeyDictionary()
 
@@ -44,10 +49,45 @@ def _preparation(run: Run) -> Preparation | None:
             if cohort.digest == run.preparation.cohort.digest:
                 raise InputError("it is the cohort being validated. Give the patients that the model was built on.")
             own = {"cohort": source, "models": study.models[:1], "site": None, **_NOT_NEEDED}
-            if study.id not in cohort.kinds:
-                own["id"] = None
+            own |= _own_shaping(run, cohort)
+            own |= {"prevalence": None, "control_fraction": None}
+            present = set(map(level_key, cohort.kinds))
+            own |= {role: None for role in _IF_PRESENT if level_key(getattr(study, role) or "") not in present}
+            own |= {"repeated_rows": None} if "id" in own else {}
             _prepared[run] = prepare(study.model_copy(update=own), cohort, [run.candidates[0].model])
     return _prepared.get(run)
+
+
+def _own_shaping(run: Run, cohort: Cohort) -> dict[str, object]:
+    """The development file may be another export like the study's, or already in the model's names and units. So a
+    rule applies only if its source is there, and a conversion only if it brings the values nearer to the study's."""
+    study, names, rules = run.study, {level_key(name): name for name in cohort.kinds}, {}
+    ours = {level_key(name): name for name in run.cohort.kinds}
+    derived = {name: text for name, text in study.derived.items() if level_key(name) not in names}
+    for name, rule in study.mapping.items():
+        source = names.get(level_key(rule.source or name))
+        if source and level_key(name) in ours and (rule.factor, rule.offset) != (1, 0):
+            theirs, target = (
+                _median(column) for column in (cohort.column(source), run.cohort.column(ours[level_key(name)]))
+            )
+            if abs(theirs - target) < abs(theirs * rule.factor + rule.offset - target):
+                rule = rule.model_copy(update={"factor": 1.0, "offset": 0.0})
+        if source or (rule.source or name) in derived:
+            rules[name] = rule
+    made = {*names, *map(level_key, [*rules, *derived])}
+    bands = {name: b for name, b in study.bands.items() if level_key(b.source) in made}
+    return {"mapping": rules, "derived": derived, "bands": bands}
+
+
+def _median(column: pd.Series) -> float:
+    values = numbers_of(column)
+    return float(np.nanmedian(values)) if np.isfinite(values).any() else np.nan
+
+
+def unconverted_columns(run: Run) -> list[str]:
+    """The columns that the study converts to another unit, and that the development cohort already had in it."""
+    rules = preparation.study.mapping if (preparation := _preparation(run)) else {}
+    return [name for name, rule in rules.items() if rule != run.study.mapping[name]]
 
 
 @contextmanager

@@ -46,11 +46,6 @@ def at_risk_counts(privacy: Privacy, outcomes: Sequence[Outcome], times: Floats)
     return shown
 
 
-def middle_test(tests: list[Significance]) -> Significance:
-    """Over imputations, the test with the median p-value (Eekhout et al. 2017)."""
-    return sorted(tests, key=lambda test: 2 if test.p_value is None else test.p_value)[len(tests) // 2]
-
-
 def rough_test(test: Significance) -> Significance:
     """Only the p-value, to one digit: with the groups' sizes, the statistic would give away their events."""
     if test.p_value is None:

@@ -7,15 +7,16 @@ from ...analyses.paper_measures import PaperMeasures
 from ...metrics import METRICS
 from ...results import Results
 from ..building import SectionPlan
-from ..document import Block, Paragraph, Table
+from ..charts import series_of, time_axis
+from ..document import Axis, Block, Chart, Figure, Paragraph, Table
 from ..tables import measures_table
-from ..wording import at_horizon, plain, reasons, shown
+from ..wording import at_horizon, percent, plain, reasons, shown
 
 _CELL_NAMES = ("Event, flagged", "Event, missed", "No event, flagged", "No event, not flagged")
 
 
 def _paper_measures(results: Results) -> Iterator[Block]:
-    if results.detail(PaperMeasures) is None:
+    if (record := results.detail(PaperMeasures)) is None:
         return
     yield Paragraph(
         text="These are for setting beside published figures, not for deciding. Accuracy and F1 change with how common "
@@ -24,7 +25,40 @@ def _paper_measures(results: Results) -> Iterator[Block]:
     )
     for horizon in results.horizons:
         yield from _thresholds(results, horizon)
+    if record.threshold is not None:
+        yield from _over_time(results, record.threshold)
     yield from measures_table(results, ("auc_mean", "brier_integrated"), "Averages over follow-up")
+
+
+def _over_time(results: Results, threshold: float) -> Iterator[Figure]:
+    model, horizon = results.models[0], results.horizons[0]
+    curves = [results.curve(f"{metric}_over_time", model.name, horizon) for metric in (*RATES, "youden_threshold")]
+    if (youden := curves.pop()) is None or len(youden.x) < 2:
+        return
+    is_risk, x = horizon in model.risk_at, time_axis(results)
+    rates = [
+        series_of(curve, METRICS[metric].label, place)
+        for place, (metric, curve) in enumerate(zip(RATES, curves, strict=True))
+        if curve
+    ]
+    label = f"{'Risk' if is_risk else 'Score'}{at_horizon(results, horizon)}"
+    yield Figure(
+        charts=[
+            Chart(
+                title=f"Flagging at {percent(threshold) if is_risk else f'{threshold:.6g}'}",
+                x=x,
+                y=Axis(),
+                series=rates,
+            ),
+            Chart(
+                title="Youden threshold",
+                x=x,
+                y=Axis(label=label, percent=is_risk),
+                series=[series_of(youden, None, limits=False)],
+            ),
+        ],
+        caption="Patients are flagged once, and judged on whether they had had the event by each time. Bands are 95% limits.",
+    )
 
 
 def _thresholds(results: Results, horizon: float | None) -> Iterator[Table]:

@@ -19,7 +19,15 @@ from ..wording import at_horizon, listed, percent, reasons, shown, side
 
 _PERFORMANCE = ("n", "events", "observed_risk", "auc", "oe_ratio", "calibration_slope", "net_benefit_gain")
 _RATES = ("observed_risk", "flag_rate", "sensitivity", "specificity", "ppv", "npv")
-_GAPS = ("oe_ratio", "net_benefit_gain", "observed_risk", "flag_rate", "sensitivity", "false_positive_rate")
+_GAPS = (
+    "oe_ratio",
+    "net_benefit",
+    "net_benefit_gain",
+    "observed_risk",
+    "flag_rate",
+    "sensitivity",
+    "false_positive_rate",
+)
 # Beyond this many groups the report keeps to one row a group, and to the gaps that stand out.
 MANY_GROUPS = 16
 MOST_CURVE_FIGURES = 3
@@ -68,7 +76,7 @@ def _gaps(results: Results, groupings: list[Grouping], caption: str, *, only_mar
     rows = [(g, [level for level in g.levels if wanted(g, level)]) for g in groupings]
     note = (
         "* Still clear of zero after allowing for all the groups compared on that measure. Even a perfect model flags "
-        "more, and finds more, where the observed risk is higher, so gaps in those rates only describe."
+        "more, finds more and has more net benefit where the observed risk is higher, so those gaps only describe."
     )
     note += " Only groups with such a gap are listed; the table of values has every group." if only_marked else ""
     if only_marked and not any(levels for _, levels in rows):
@@ -130,7 +138,8 @@ def _attributes(results: Results, groupings: list[Grouping]) -> Iterator[Table]:
             rows=rows,
             note="A small p means that the prediction is more closely tied to the outcome in some groups than in "
             "others; a large one does not show that they are served alike. The changes are those from adding the "
-            "attribute to the model. A lower Brier score is better. "
+            "attribute to the model; a lower Brier score is better. A small change for the worse is the cost of "
+            "fitting, and means only that the attribute adds nothing. "
             + reasons([estimate for found in changes.values() for estimate in found.values()]),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ....validation.estimate import Estimate
+from ...analyses.imputation import Imputation
 from ...analyses.tiers import Tiers
 from ...metrics import METRICS
 from ...results import Results
@@ -31,9 +32,17 @@ def _tiers(results: Results) -> Iterator[Block]:
     answer = f"By tier, the observed risk{within(results, horizon)} was {listed(known)}."
     yield Paragraph(text=answer if known else "The tiers have too few patients or events to show.", style="answer")
     tests = f"Trend in risk over the tiers (Cochran-Armitage): {chi_square_text(record.trend)}."
+    if record.gray and record.gray.p_value is not None:
+        tests += f" Difference in cumulative incidence (Gray): {chi_square_text(record.gray)}."
     if record.log_rank:
-        tests += f" Difference in time to the event (log-rank): {chi_square_text(record.log_rank)}."
+        compared = "the cause-specific hazard" if record.gray else "time to the event"
+        tests += f" Difference in {compared} (log-rank): {chi_square_text(record.log_rank)}."
     yield Paragraph(text=tests)
+    if record.blurred:
+        yield Paragraph(
+            text="Only a few patients lie between a cut-off and a threshold, so the counts of the tiers beside it are "
+            "suppressed and their risks rounded. To see them, make the two equal or move them apart."
+        )
     if charts := _charts(results, record, risks):
         bars = " Bars are 95% limits." if charts[0].y.names else ""
         yield Figure(charts=charts, caption=f"Tiers are useful when their risks lie well apart.{bars}")
@@ -126,9 +135,11 @@ def _methods(results: Results) -> dict[str, str]:
             "last horizon, and the curves join times between which no small number had the event."
         )
     text += {
-        "competing": " The log-rank test compares cause-specific hazards.",
+        "competing": " Gray's test compares cumulative incidence, and the log-rank test cause-specific hazards.",
         "survival": " Median survival used all follow-up.",
     }.get(results.kind, "")
+    if results.detail(Imputation) and results.study.missing == "multiple":
+        text += " Tests were pooled over imputations by the D2 rule (Li et al. 1991)."
     return {"Risk tiers": text}
 
 

@@ -37,6 +37,61 @@ def test_a_comparator_of_noise_gains_nothing_from_being_fitted_here(simulate, st
     assert results.get("auc", "simple comparator").lower < 0.5
 
 
+def test_cross_fitting_does_not_break_a_comparator_s_ties_against_it(simulate, study_of):
+    from sklearn.metrics import roc_auc_score
+
+    cohort = simulate()
+    found = study_of(cohort, time=None, comparator=["sex"]).results.get("auc", "simple comparator")
+    assert found.value == pytest.approx(roc_auc_score(cohort.died_5y, cohort.sex == "M"))
+
+
+def test_accuracy_over_time(simulate, study_of, text_of):
+    cohort = simulate(1500, mean_follow_up=1e9)
+    report = study_of(cohort, paper_measures=True)
+    curve = report.results.curve("accuracy_over_time", "risk", 5)
+    assert len(curve.x) == 10
+    expected = [((cohort.risk >= 0.35) == (cohort.years <= time)).mean() for time in curve.x]
+    assert curve.y == pytest.approx(expected, abs=1e-4)
+    assert "Youden threshold" in text_of(report, "paper_measures")
+
+
+def test_few_patients_between_a_cutoff_and_a_threshold_stay_hidden(simulate, study_of, text_of):
+    cohort = simulate(1200)
+    near = float(cohort.risk[cohort.risk >= 0.35].min()) + 1e-9
+    report = study_of(cohort, tier_cutoffs=[0.2, near])
+    sizes = [report.results.get("n", None, 5, f"risk tier={name}") for name in ("Low", "Moderate", "High")]
+    assert sizes[0].value == (cohort.risk < 0.2).sum() and sizes[1:] == [SUPPRESSED] * 2
+    risk = report.results.get("observed_risk", None, 5, "risk tier=High")
+    assert (risk.value, risk.lower, risk.standard_error) == (round(risk.value, 2), round(risk.lower, 2), None)
+    assert set(report.results.detail(Tiers).tiers[2].at_risk) == {None}
+    assert "make the two equal" in text_of(report, "tiers")
+    assert not study_of(cohort, tier_cutoffs=[0.35]).results.detail(Tiers).blurred
+
+
+def test_published_performance_stands_in_for_a_development_cohort(simulate, study_of, formula_file, text_of):
+    about = {"development": {"performance": {"c_harrell": 0.8, "unknown": 1}}}
+    formula_file.write_text(json.dumps(json.loads(formula_file.read_text()) | about))
+    report = study_of(simulate(), models=[{"kind": "model", "source": str(formula_file)}])
+    [change] = report.results.detail(DevelopmentComparison).changes
+    assert change.difference.upper == pytest.approx(report.results.get("c_harrell", "truth", 5).upper - 0.8)
+    assert "less well here than was reported" in text_of(report, "development_comparison")
+
+
+@pytest.mark.parametrize(("column", "scale"), [("age", 1), ("months", 12), ("months", 1)])
+def test_a_development_cohort_is_converted_only_if_it_needs_it(
+    simulate, study_of, formula_file, development, column, scale
+):
+    frame, path = development
+    asked = {"models": [{"kind": "model", "source": str(formula_file)}]}
+    expected = study_of(frame, "again", **asked).results.get("oe_ratio", "truth", 5)
+    frame.assign(age=frame.age * scale).rename(columns={"age": column}).to_csv(path, index=False)
+    cohort = simulate().assign(months=lambda rows: 12 * rows.age).drop(columns="age")
+    mapping = {"age": {"source": "months", "factor": 1 / 12}}
+    record = study_of(cohort, development_cohort=path, mapping=mapping, **asked).results.detail(DevelopmentComparison)
+    ratio = next(change.development for change in record.changes if change.metric == "oe_ratio")
+    assert ratio.value == pytest.approx(expected.value)
+
+
 def test_paper_measures(simulate, study_of, formula_file, text_of):
     cohort = simulate()
     binary = study_of(cohort, time=None, paper_measures=True)
@@ -79,7 +134,7 @@ def test_tiers_with_competing_events_an_empty_tier_and_a_small_one(simulate, stu
     sizes = [report.results.get("n", None, 5, f"risk tier=Tier {number}") for number in range(1, 6)]
     assert sizes[0].value == 0 and sizes[4] == SUPPRESSED and sizes.count(SUPPRESSED) == 2
     assert report.results.detail(Tiers).trend.statistic is None
-    assert "Cumulative incidence" in text_of(report, "tiers")
+    assert "Cumulative incidence" in text_of(report, "tiers") and "(Gray)" in text_of(report, "tiers")
 
 
 def test_tiers_are_learned_on_the_development_cohort_alone(simulate, study_of, development):
