@@ -175,7 +175,7 @@ def test_a_rerun_that_drops_a_few_patients_does_not_count_them(simulate):
 @pytest.mark.parametrize("outcome", [TIMED, BINARY, TIMED | {"id": "pair", "repeated_rows": "all"}])
 def test_assumptions_find_a_curved_effect_and_hide_a_rare_level(simulate, outcome):
     frame = simulate(1500).assign(pair=lambda f: f.index // 2)
-    frame["bent"] = np.sqrt(frame.age - 40) * np.random.default_rng(0).choice([-1, 1], len(frame))
+    frame["bent"] = np.sqrt(frame.age - 30) * np.random.default_rng(0).choice([-1, 1], len(frame))
     frame["stage"] = np.where(frame.index < 3, 9, frame.index % 3)
     frame["ward"] = np.where(frame.index < 2, "Isolation", np.where(frame.index % 2, "East", "West"))
     report = validate(frame, outcome, predictors=["bent", "stage", "ward"])
