@@ -25,14 +25,14 @@ PEER_ROWS = 2
 
 
 def _cohort(variables: int) -> tuple[pd.DataFrame, Any, pd.DataFrame, Any, np.ndarray]:
-    """Training inputs and outcome, test inputs and outcome, and times. Follow-up is in whole days."""
+    """Training inputs and outcome, test inputs and outcome, and times."""
     from sksurv.util import Surv
 
     random, size = np.random.default_rng(0), TRAINING_ROWS + ROWS
     X = pd.DataFrame(random.normal(size=(size, variables)).astype(np.float32).astype(float)).add_prefix("x")
     event = random.exponential(60 * np.exp(-X.to_numpy()[:, :10] @ np.linspace(0.6, 0.05, 10)))
     censoring = random.uniform(1, 200, size)
-    y = Surv.from_arrays(event <= censoring, np.ceil(np.minimum(event, censoring)))
+    y = Surv.from_arrays(event <= censoring, np.minimum(event, censoring))
     return X[ROWS:], y[ROWS:], X[:ROWS], y[:ROWS], np.linspace(2, 100, TIMES)
 
 
@@ -79,14 +79,15 @@ def _forest_rows(title: str, variables: int, leaf: int, target: float) -> Iterat
 
 
 def _survshap_row(forest: Any, train: pd.DataFrame, y: Any, X: pd.DataFrame, times: np.ndarray, seconds: float) -> Row:
-    """One row by its default kernel method, which enumerates the coalitions."""
+    """One row against a tenth of the background, by its default method, which predicts for every mixture."""
+    few = BACKGROUND // 10
     package: Any = importlib.import_module("survshap")
-    explainer = package.SurvivalModelExplainer(forest, train[:BACKGROUND], y[:BACKGROUND])
+    explainer = package.SurvivalModelExplainer(forest, train[:few], y[:few])
     theirs = package.PredictSurvSHAP()
     _, peer = timed(lambda: theirs.fit(explainer, X[:1], timestamps=times))
-    ours = survshap(forest, X[:1], background=train[:BACKGROUND], times=times)
+    ours = survshap(forest, X[:1], background=train[:few], times=times)
     assert np.abs(ours.values[0] - theirs.result.iloc[:, -TIMES:].to_numpy(dtype=float)).max() < 1e-4
-    return Row("Exact SurvSHAP(t), forest, 10 variables", seconds, "survshap", peer * ROWS, True)
+    return Row("Exact SurvSHAP(t), forest, 10 variables", seconds, "survshap", peer * ROWS * 10, True)
 
 
 def _survival(estimator: Any, X: pd.DataFrame, times: np.ndarray) -> np.ndarray:
@@ -119,24 +120,20 @@ def _importance_row(title: str, estimator: Any, X: pd.DataFrame, y: Any, times: 
     """Brier score and AUC at every time. The peer shuffles one input, and gives no limits."""
     from sksurv.metrics import brier_score, cumulative_dynamic_auc
 
-    # Between the whole days, where the two censoring conventions of the peer's measures agree.
-    between, outcome = times + 0.5, Outcome.of(y["event"], y["time"])
-    predict = partial(as_model(estimator).risk, times=[Duration(time, "days") for time in between])
+    outcome = Outcome.of(y["event"], y["time"])
+    predict = partial(as_model(estimator).risk, times=[Duration(time, "days") for time in times])
     ours, seconds = timed(
-        lambda: permutation_importance(predict, X, outcome, between.tolist(), is_risk=[True] * TIMES, seed=0), repeats=3
+        lambda: permutation_importance(predict, X, outcome, times.tolist(), is_risk=[True] * TIMES, seed=0), repeats=3
     )
 
     def losses(frame: pd.DataFrame) -> np.ndarray:
-        survival = _survival(estimator, frame, between)
-        return np.array(
-            [brier_score(y, y, survival, between)[1], -cumulative_dynamic_auc(y, y, 1 - survival, between)[0]]
-        )
+        survival = _survival(estimator, frame, times)
+        return np.array([brier_score(y, y, survival, times)[1], -cumulative_dynamic_auc(y, y, 1 - survival, times)[0]])
 
     random, intact = np.random.default_rng([0, 0]), losses(X)
     theirs, peer = timed(lambda: [losses(X.assign(x0=random.permutation(X["x0"]))) for _ in range(REPEATS)])
     found = np.array([[item.brier_rise.value, item.auc_fall.value] for item in ours[:TIMES]]).T
-    # scikit-survival weights an event by G(t) rather than G(t-), which differs at tied days.
-    assert np.abs(found - (np.mean(theirs, axis=0) - intact)).max() < 1e-3
+    assert np.abs(found - (np.mean(theirs, axis=0) - intact)).max() < 1e-6
     return Row(
         f"Permutation importance, 50 times, {title}", seconds, "scikit-survival", peer * X.shape[1], True, target
     )

@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..validation.arrays import Floats, kernel
+from ..validation.arrays import Floats, Ints, kernel
 from ..validation.estimate import Estimate, not_estimable, wald
 from ..validation.outcome import Outcome, Window
 from ..validation.tasks import map_tasks
 
 REPEATS = 5
+# Beyond this an order is too far from right, and sorting afresh is quicker.
+_MOVES_PER_ROW = 40
 _AUC, _BRIER = 0, 1
 _NO_CONTRAST = not_estimable("There are no events by this time, or shuffled inputs give no prediction.")
 _NO_RISK = not_estimable("The model gives no risk then.")
@@ -41,7 +43,7 @@ class _Judge:
     def losses(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """For one or more copies of the cohort, one under the other: see `_losses`."""
         predicted = self.predict(frame).reshape(-1, len(self.inputs), len(self.windows))
-        start = predicted[:, :, 0].argsort(axis=1)
+        start = predicted[:, :, 0].argsort(axis=1).astype(np.uint64)
         return _losses(np.ascontiguousarray(predicted.transpose(0, 2, 1), float), start, self.cases, self.controls)
 
 
@@ -94,23 +96,24 @@ def _with_limits(change: float, noise: float, terms: Floats, window: Window, kin
 
 
 @kernel
-def _losses(predicted: Floats, start: Floats, cases: Floats, controls: Floats) -> tuple[Floats, Floats]:
+def _losses(predicted: Floats, start: Ints, cases: Floats, controls: Floats) -> tuple[Floats, Floats]:
     """1 - AUC and the Brier score, by copy and time; and each row's term in them, by time, averaged over copies.
 
     The measures are those of `validation.measures`, taken here for all times at once: the order of the risks at
-    one time, beginning with `start`, serves the next until it changes, which under proportional hazards is never.
+    one time, beginning with `start`, is all but that of the next, and under proportional hazards the same.
     """
     copies, times, rows = predicted.shape
     losses, terms = np.full((copies, times, 2), np.nan), np.zeros((times, 2, rows))
-    beaten = np.empty(rows)
+    beaten, ranked = np.empty(rows), np.empty(rows)
     for copy in range(copies):
         order = start[copy]
         for time in range(times):
             values, case, control = predicted[copy, time], cases[time], controls[time]
             brier = case_total = control_total = 0.0
             for row in range(rows):
-                error = ((case[row] > 0) - values[row]) ** 2
-                terms[time, _BRIER, row] += error / copies
+                miss = (case[row] > 0) - values[row]
+                error = miss * miss
+                terms[time, _BRIER, row] += error
                 brier += error * (case[row] + control[row])
                 case_total += case[row]
                 control_total += control[row]
@@ -119,24 +122,40 @@ def _losses(predicted: Floats, start: Floats, cases: Floats, controls: Floats) -
             losses[copy, time, _BRIER] = brier
             if case_total == 0 or control_total == 0:
                 continue
-            for place in range(1, rows):
-                if values[order[place]] < values[order[place - 1]]:
-                    order = np.argsort(values)
-                    break
-            first, cases_below, controls_below, concordant = 0, 0.0, 0.0, 0.0
-            while first < rows:
-                last, tied_cases, tied_controls = first, 0.0, 0.0
-                while last < rows and values[order[last]] == values[order[first]]:
-                    tied_cases += case[order[last]]
-                    tied_controls += control[order[last]]
-                    last += 1
+            _sort_again(values, order, ranked)
+            first, cases_below, controls_below, tied_cases, tied_controls, concordant = 0, 0.0, 0.0, 0.0, 0.0, 0.0
+            for place in range(rows):
+                tied_cases += case[order[place]]
+                tied_controls += control[order[place]]
+                if place + 1 < rows and ranked[place + 1] == ranked[place]:
+                    continue
                 below, above = controls_below + tied_controls / 2, case_total - cases_below - tied_cases / 2
-                for place in range(first, last):
-                    beaten[order[place]] = below if case[order[place]] > 0 else above
+                while first <= place:
+                    beaten[order[first]] = below if case[order[first]] > 0 else above
+                    first += 1
                 concordant += tied_cases * below
-                first, cases_below, controls_below = last, cases_below + tied_cases, controls_below + tied_controls
-            auc, scale = concordant / (case_total * control_total), 1 / (case_total * control_total * copies)
+                cases_below, controls_below = cases_below + tied_cases, controls_below + tied_controls
+                tied_cases = tied_controls = 0.0
+            auc, scale = concordant / (case_total * control_total), 1 / (case_total * control_total)
             losses[copy, time, _AUC] = 1 - auc
             for row in range(rows):
                 terms[time, _AUC, row] += (auc * (control_total if case[row] > 0 else case_total) - beaten[row]) * scale
-    return losses, terms
+    return losses, terms / copies
+
+
+@kernel
+def _sort_again(values: Floats, order: Ints, ranked: Floats) -> None:
+    """Mend an order that is nearly right by insertion, leaving the sorted values in `ranked`."""
+    moves_left = _MOVES_PER_ROW * len(values)
+    for place in range(len(values)):
+        row, at = order[place], np.uint64(place)
+        value, one = values[row], np.uint64(1)
+        while at and ranked[at - one] > value:
+            ranked[at], order[at] = ranked[at - one], order[at - one]
+            at -= one
+        ranked[at], order[at] = value, row
+        moves_left -= place - np.int64(at)
+        if moves_left < 0:
+            for rank, other in enumerate(np.argsort(values)):
+                ranked[rank], order[rank] = values[other], other
+            return

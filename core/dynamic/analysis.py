@@ -97,12 +97,17 @@ def _empty_results(tracking: Tracking) -> Results:
     study, candidate, cohort = tracking.study, tracking.candidate, tracking.cohort
     model, windows = candidate.model, study.horizon_times()
     risk_at: list[float | None] = [time for time in windows if candidate.has_risk(study.duration(time))]
+    use = model.description.intended_use if model.description else None
     return Results(
         study=study,
         kind=tracking.table.outcome.kind,
         cohort_name=cohort.name,
         cohort_digest=cohort.digest,
-        models=[ModelFacts(candidate.name, model.title, model.citation, model.method, model.digest, risk_at)],
+        models=[
+            ModelFacts(
+                candidate.name, model.title, model.citation, model.method, model.digest, [*model.inputs], use, risk_at
+            )
+        ],
         horizons=[*windows],
         thresholds=tracking.thresholds,
         labels={name: input_label(model, name) for name in model.inputs},
@@ -166,7 +171,7 @@ def _judge(
 
 def _alerts(tracking: Tracking, results: Results, threshold: float, privacy: Privacy) -> None:
     study, window = tracking.study, tracking.study.horizon_times()[tracking.lead]
-    alerts = Alerts.of(tracking.table.outcome, tracking.predictions[:, tracking.lead] >= threshold, window)
+    alerts = Alerts.of(tracking.table.outcome, tracking.alerted(threshold), window)
     alerted, event, warned = alerts.alerts > 0, alerts.event, alerts.warned
     reveals = {
         "patients_alerted": [alerted, ~alerted],
@@ -190,7 +195,7 @@ def _approach(tracking: Tracking, results: Results, privacy: Privacy) -> None:
     step = np.ceil(outcome.time / width)
     for status, ending in enumerate(ENDINGS):
         points = [
-            (-(number - 0.5) * width, Estimate(float(tracking.predictions[rows, tracking.lead].mean())))
+            (-(number - 0.5) * width, Estimate(float(tracking.shown[rows].mean())))
             for number in range(APPROACH_POINTS, 0, -1)
             if _patients(tracking, rows := np.flatnonzero((step == number) & (outcome.status == status)))
             >= max(privacy.min_cell, 5)
@@ -204,7 +209,7 @@ def _explain(tracking: Tracking, results: Results, privacy: Privacy) -> None:
     if not (wanted or (wanted is None and model.recomputable and has_quick_explanation(model, table.inputs, windows))):
         return
     middle = float(np.quantile(table.landmark, 0.5, method="lower"))
-    names = [f"1. Up to {middle:,.4g} {tracking.study.time_unit}", "2. Later"]
+    names = [f"Early (to {middle:,.4g} {tracking.study.time_unit})", "Later"]
     stage = {"landmark": pd.Series(np.where(table.landmark <= middle, *names), dtype="category")}
     groupings = stage | {str(name).replace("_", " "): column for name, column in tracking.groups.items()}
     explained = explain_sample(model, table.inputs, windows, tracking.study.seed)
@@ -220,7 +225,8 @@ def _caveats(tracking: Tracking, events: int, privacy: Privacy) -> list[str]:
         found.append("The model ignores competing events, so its risks may be too high where those are common.")
     if tracking.unpredicted:
         found.append(
-            f"There was no prediction on {privacy.count(tracking.unpredicted)} occasions, because an input had not been measured yet and has no stored typical value."
+            f"There was no prediction on {privacy.count(tracking.unpredicted)} occasions, because an input "
+            "had not been measured yet and has no stored typical value."
         )
     if records.undated_rows:
         found.append(f"{privacy.count(records.undated_rows)} rows have no time of measurement and were left out.")

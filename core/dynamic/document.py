@@ -10,6 +10,7 @@ from ..explanations.summary import ExplanationSummary
 from ..metrics import Style
 from ..report.charts import calibration_chart, series_of
 from ..report.document import Axis, Block, Bullets, Chart, Document, Facts, Figure, Paragraph, Section, Series, Table
+from ..report.letterhead import read_letterhead
 from ..report.wording import event_name, listed, number, percent, plain, reasons, shown, side, with_limits
 from ..results import Results
 from .analysis import ENDINGS, Landmarks, landmark_group
@@ -28,7 +29,7 @@ _ALERTS: dict[str, tuple[str, Style]] = {
         "Alerted needlessly\nThe same share among patients not seen to have the event.",
         "percent",
     ),
-    "alert_rate": ("Predictions that alert\nThe share of all predictions at or above the threshold.", "percent"),
+    "alert_rate": ("Predictions that alert\nThe share of all predictions that reach the threshold.", "percent"),
     "true_alerts": ("True alerts\nThe share of alerts that the event followed within the window.", "percent"),
     "events_warned": ("Events warned of\nThe share with an alert in the window before them.", "percent"),
     "alerts_per_event": ("Alerts per true event\nAll alerts, divided by the events warned of.", "number"),
@@ -66,6 +67,7 @@ def dynamic_document(results: Results) -> Document:
         kind="Dynamic risk report",
         date=date.today().isoformat(),
         summary=summary,
+        letterhead=read_letterhead(),
         sections=[
             Section(id=name, title=title, blocks=blocks)
             for name, (title, built) in parts.items()
@@ -199,8 +201,8 @@ def _alerts(results: Results, record: Landmarks) -> Iterator[Block]:
             for metric, (label, style) in _ALERTS.items()
         ],
         widths=[2.0, *[1.0] * len(results.thresholds)],
-        note="Every landmark at or above the threshold counts as an alert, so more frequent landmarks give more alerts. "
-        "An alert whose window was cut short by the end of follow-up is not counted as true. "
+        note="Every landmark that reaches the threshold counts as an alert, so more frequent landmarks give more alerts. "
+        "An alert that no event was seen to follow is not counted as true. "
         + reasons([cell for cells in found.values() for cell in cells]),
     )
 

@@ -1,4 +1,4 @@
-"""Reads a long table as patients' records on one clock, refusing whatever would make that clock or the outcome wrong."""
+"""Reads a long table as patients' records on one clock, refusing what would make times or outcomes wrong."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,8 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
     """`others` are further columns that must be there."""
     if not (study.id and study.time and study.measured_at):
         raise InputError(
-            "Repeated measurements need the patient, each row's time and the follow-up. Give --id, --measured-at and --time."
+            "Repeated measurements need the patient, each row's time and the follow-up. "
+            "Give --id, --measured-at and --time."
         )
     if study.measured_at in (study.time, study.id, study.event):
         raise InputError(f"'{study.measured_at}' cannot also say when a row was measured. Choose another column.")
@@ -144,6 +145,8 @@ def _seconds(cohort: Cohort, name: str) -> Floats:
 
 def _numbers(cohort: Cohort, name: str) -> Floats:
     values = numbers_of(cohort.column(name))
+    if unclear := [note.text for note in cohort.notes if (note.kind, note.column) == ("ambiguous", name)]:
+        raise InputError(f"'{name}': {unclear[0]}. Say which with --date-order or --decimal.")
     if (np.isnan(values) & cohort.column(name).notna()).any():
         raise InputError(f"'{name}' holds text. Give times as plain numbers, or as dates like 2024-03-01 14:30.")
     return values

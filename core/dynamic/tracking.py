@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
+from ...data.columns import match_names
 from ...data.durations import Duration
 from ...data.errors import InputError, quoted
 from ...data.landmarks import History, LandmarkTable, landmark_table
 from ...data.mapping.rules import Shaping
+from ...models.column import ColumnModel
 from ...models.model import Model
-from ...validation.arrays import Floats
+from ...validation.arrays import Flags, Floats
 from ..candidates import Candidate, candidates_of
 from ..intake.inputs import checked_inputs
 from ..report.render.spreadsheet import render_csv
@@ -27,6 +30,7 @@ from .records import Records, read_records
 SETTINGS = {
     *("format", "cohort", "categorical", "models", "id", "event", "event_value", "competing_values", "time"),
     *("time_unit", "horizons", "thresholds", "subgroups", "bootstrap", "seed", "min_cell", "title", "outcome_label"),
+    "model_time_unit",
     *Shaping.model_fields,
     *(ExplanationSettings.model_fields.keys() - DataSettings.model_fields.keys()),
 }
@@ -64,13 +68,27 @@ class Tracking:
     def thresholds(self) -> list[float]:
         return list(dict.fromkeys((*self.study.thresholds, *self.study.alert_thresholds)))
 
+    @property
+    def direction(self) -> float:
+        """-1 for a column in which lower is worse. Thresholds and charts keep the column's own scale."""
+        model = self.candidate.model
+        return -1.0 if isinstance(model, ColumnModel) and model.factor < 0 else 1.0
+
+    @cached_property
+    def shown(self) -> Floats:
+        """The predictions for the leading window, as the user knows them."""
+        return self.direction * self.predictions[:, self.lead]
+
+    def alerted(self, threshold: float) -> Flags:
+        return self.predictions[:, self.lead] >= self.direction * threshold
+
     def frame(self) -> pd.DataFrame:
         """A row for each patient and landmark, with the prediction for each window."""
         columns = {
             "patient": np.array(self.records.identifiers, dtype=object)[self.table.outcome.patient],
             f"landmark ({self.study.time_unit})": self.table.landmark,
         }
-        for window, values in zip(self.windows, self.predictions.T, strict=True):
+        for window, values in zip(self.windows, self.direction * self.predictions.T, strict=True):
             columns[f"risk within {window}" if self.candidate.has_risk(window) else "score"] = values
         return pd.DataFrame(columns)
 
@@ -87,6 +105,9 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     if model.gives_risk and study.alert_thresholds:
         raise InputError(f"'{model.name}' gives risks, so a threshold is between 0 and 1. Write 10% as 0.1.")
     mapped = checked_inputs(supplied, study, [model])
+    roles = (study.id, study.event, study.time, study.measured_at, study.start, *study.subgroups)
+    spelled = match_names([name for name in roles if name and name not in mapped.kinds], mapped.kinds)
+    mapped = mapped.with_columns({name: mapped.column(column) for name, column in spelled.items()})
     records = read_records(study, mapped, study.subgroups)
     history = records.history(model.read_inputs(mapped))
     landmarks = chosen_landmarks(study, history)
@@ -94,8 +115,8 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     if not len(table):
         raise InputError("No patient has a record and is still followed at any landmark. Choose earlier landmarks.")
     predictions = candidate.predict(table.inputs, [study.duration(time) for time in study.horizon_times()])
-    predicted = np.isfinite(predictions).all(axis=1)
-    if not predicted.any():
+    predicted = np.flatnonzero(np.isfinite(predictions).all(axis=1))
+    if not len(predicted):
         raise InputError(f"No patient has every input of '{model.name}' by any landmark. Check those columns.")
     groups = landmark_table(records.history(mapped.frame(study.subgroups)), landmarks).inputs
     return Tracking(
@@ -106,8 +127,8 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
         history=history,
         table=table.take(predicted),
         predictions=predictions[predicted],
-        groups=groups[predicted].reset_index(drop=True),
-        unpredicted=int((~predicted).sum()),
+        groups=groups.iloc[predicted].reset_index(drop=True),
+        unpredicted=len(table) - len(predicted),
     )
 
 

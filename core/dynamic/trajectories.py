@@ -48,7 +48,7 @@ def _y_axis(tracking: Tracking) -> Axis:
 
 def outcome_figure(tracking: Tracking) -> Figure:
     """A panel for each outcome, with a line for each of some patients and the median of all who are still followed."""
-    table, values, charts = tracking.table, tracking.predictions[:, tracking.lead], []
+    table, values, charts = tracking.table, tracking.shown, []
     for status in (1, 2, 0):
         group = np.flatnonzero(table.outcome.status == status)
         if not len(patients := np.unique(table.outcome.patient[group])):
@@ -99,7 +99,7 @@ class Trajectory:
 
     def risk_figure(self) -> Figure:
         tracking, found = self.tracking, self.explanation
-        x, y = tracking.table.landmark[self.rows].tolist(), tracking.predictions[self.rows, tracking.lead].tolist()
+        x, y = tracking.table.landmark[self.rows].tolist(), tracking.shown[self.rows].tolist()
         series = [Series(x=x, y=y), Series(kind="points", x=x, y=y)]
         charts = [Chart(title="Prediction at each landmark", x=self._time_axis(), y=_y_axis(tracking), series=series)]
         if found is not None:

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...data.durations import Duration
 from ...models.explanation.explain import Method
+from ...validation.arrays import Floats
 from ..report.document import Axis, Block, Chart, Figure, Paragraph, Series, Table
-from ..report.wording import listed, number, plain
+from ..report.wording import listed, plain
 from .summary import Dependence, ExplanationSummary
 
 MOST_LINES, MOST_LISTED = 6, 20
@@ -46,7 +47,7 @@ def leading_sentence(summary: ExplanationSummary) -> str:
     )
 
 
-def _shares(summary: ExplanationSummary) -> tuple[list[int], np.ndarray]:
+def _shares(summary: ExplanationSummary) -> tuple[list[int], Floats]:
     """The times at which any input matters, and each input's share of all importance then."""
     importance = np.array(summary.importance)
     places = np.flatnonzero(importance.sum(axis=0) > 0)
@@ -85,20 +86,28 @@ def overall_blocks(summary: ExplanationSummary) -> Iterator[Block]:
         y=Axis(names=labels),
         series=[Series(kind="bars", x=[*sizes[:MOST_LISTED]], y=[*range(len(labels))])],
     )
-    charts = [bars]
-    if len(summary.times) > 1:
-        lines = [
-            Series(label=label, x=summary.times, y=[factor * size for size in row], colour=colour)
-            for colour, (label, row) in enumerate(zip(labels[:MOST_LINES], summary.importance, strict=False))
-        ]
-        x = Axis(label=f"Time ({summary.time_unit})")
-        charts.append(Chart(title="Importance over time", x=x, y=Axis(label=unit.capitalize()), series=lines))
     error = summary.largest_error
     yield Figure(
-        charts=charts,
+        charts=[bars],
         caption="How far each input moves a patient's prediction from the average, up or down."
         + ("" if error is None else f" Sampled: no standard error exceeds {plain(factor * error)} {unit}."),
     )
+    places, shares = _shares(summary)
+    if len(places) > 1:
+        sizes = factor * np.array(summary.importance)[:, places]
+        charts = [
+            _over_time(summary, places, "Importance over time", Axis(label=unit.capitalize()), sizes),
+            _over_time(summary, places, "Share of all importance", Axis(percent=True), shares),
+        ]
+        yield Figure(charts=charts, caption="Contributions grow as risk builds up; shares show which inputs lead when.")
+
+
+def _over_time(summary: ExplanationSummary, places: list[int], title: str, y: Axis, values: Floats) -> Chart:
+    lines = [
+        Series(label=label, x=[summary.times[place] for place in places], y=row.round(4).tolist(), colour=colour)
+        for colour, (label, row) in enumerate(zip(summary.labels[:MOST_LINES], values, strict=False))
+    ]
+    return Chart(title=title, x=Axis(label=f"Time ({summary.time_unit})"), y=y, series=lines)
 
 
 def dependence_blocks(summary: ExplanationSummary, most: int = 3) -> Iterator[Block]:
@@ -116,7 +125,7 @@ def _dependence_chart(curve: Dependence, factor: float, unit: str) -> Chart:
     x: list[float | None] = [*range(len(y))] if curve.levels else [*curve.values]
     return Chart(
         title=curve.label,
-        x=Axis(names=curve.levels),
+        x=Axis(names=[level.replace("_", " ") for level in curve.levels]),
         y=Axis(label=unit.capitalize(), rules=[0]),
         series=[Series(kind="points", x=x, y=y), *([] if curve.levels else [Series(x=x, y=y)])],
     )
@@ -126,8 +135,8 @@ def group_blocks(summary: ExplanationSummary, most: int = 8) -> Iterator[Block]:
     factor, unit = unit_of(summary.scale)
     for column, groups in summary.groups.items():
         rows = [
-            [label, number(factor * summary.importance[place][summary.lead])]
-            + [number(factor * group.importance[place]) if group.importance else "suppressed" for group in groups]
+            [label, plain(factor * summary.importance[place][summary.lead])]
+            + [plain(factor * group.importance[place]) if group.importance else "suppressed" for group in groups]
             for place, label in enumerate(summary.labels[:most])
         ]
         if groups:

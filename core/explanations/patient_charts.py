@@ -27,7 +27,7 @@ def beeswarm(explained: Explained) -> Chart:
     shades = [_as_numbers(explained.inputs[name]).rank(pct=True).fillna(0.5) for name in names]
     dots = Series(
         kind="points",
-        x=values.T.ravel().round(4).tolist(),
+        x=[*values.T.ravel().round(4).tolist()],
         y=np.concatenate(heights).round(3).tolist(),
         shade=np.concatenate(shades).round(2).tolist(),
     )
@@ -94,7 +94,8 @@ def patient_blocks(
         f"{number(found.baseline[lead], style)} for {compared_with}."
     )
     if abs(sizes[0]) > 1e-6:
-        text += f" {labels[order[0]]} counts most: it {'raises' if sizes[0] > 0 else 'lowers'} the {found.scale} by {plain(abs(sizes[0]))} {unit}."
+        effect = "raises" if sizes[0] > 0 else "lowers"
+        text += f" {labels[order[0]]} counts most: it {effect} the {found.scale} by {plain(abs(sizes[0]))} {unit}."
     error = "" if margins is None else f" Sampled, to within {plain(float(margins.max()))} {unit}."
     caption = (
         f"The contributions add up to the difference. They describe the model, not what treatment would do.{error}"

@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.durations import Duration
 from ...data.errors import InputError
 from ...models.examples import one_patient
-from ...models.explanation.explain import Explanation, affordable_rows, explain
+from ...models.explanation.explain import Explanation, affordable_rows, explain, require_times
 from ...models.model import Model
 from ...validation.arrays import Floats, Ints
 
@@ -62,6 +62,7 @@ def explained_times(model: Model, horizons: Sequence[Duration]) -> tuple[list[Du
     if not model.times or not model.gives_risk:
         return [None], 0
     covered = [horizon for horizon in horizons if model.covers(horizon)] or [*horizons] or [model.times[-1]]
+    require_times(model, covered)
     times = times_up_to(model, covered)
     return [*times], times.index(covered[0])
 

@@ -7,11 +7,13 @@ from datetime import date
 from pydantic_core import to_jsonable_python
 
 from ...data.cohort import Cohort
+from ...data.columns import match_names
 from ...data.durations import Duration
 from ...data.errors import InputError, nearest
 from ...models.model import Model
 from ..privacy import Privacy
 from ..report.document import Document, Facts, Paragraph, Section
+from ..report.letterhead import read_letterhead
 from .blocks import dependence_blocks, group_blocks, leading_sentence, method_text, overall_blocks, timing_sentence
 from .sample import explain_sample
 from .summary import MOST_DEPENDENCES, ExplanationSummary, summarise
@@ -21,15 +23,16 @@ def explain_cohort(
     model: Model, cohort: Cohort, horizon: str | None, subgroups: Sequence[str], privacy: Privacy, seed: int
 ) -> ExplanationSummary:
     """The horizon defaults to the model's last time, and a bare number is in the model's unit."""
-    if absent := [column for column in subgroups if column not in cohort.kinds]:
+    columns = match_names(subgroups, cohort.kinds)
+    if absent := [name for name in subgroups if name not in columns]:
         raise InputError(f"The cohort has no column '{absent[0]}'. {nearest(absent[0], cohort.kinds)}")
-    if model.lacks_time_unit:
-        raise InputError(f"'{model.name}' does not say what unit its times are in. Import it with its time unit.")
     if horizon and not model.times:
         raise InputError(f"'{model.name}' gives one prediction, which names no time. Leave --horizon out.")
     horizons = [Duration.parse(horizon, model.times[0].unit)] if horizon else []
     explained = explain_sample(model, model.read_inputs(cohort), horizons, seed)
-    summary = summarise(explained, {name.replace("_", " "): cohort.column(name) for name in subgroups}, privacy)
+    summary = summarise(
+        explained, {name.replace("_", " "): cohort.column(columns[name]) for name in subgroups}, privacy
+    )
     if summary is None:
         raise InputError(f"Fewer than {privacy.min_cell} rows have a prediction, too few for a report. Give more rows.")
     return summary
@@ -44,6 +47,7 @@ def explanation_document(summary: ExplanationSummary, model: Model, cohort: Coho
     blocks = [*overall_blocks(summary), *dependence_blocks(summary, MOST_DEPENDENCES), *group_blocks(summary)]
     return Document(
         title=f"What drives {summary.model} in {cohort.name}",
+        letterhead=read_letterhead(),
         kind="Model explanation",
         date=date.today().isoformat(),
         summary=f"{leading_sentence(summary)} {timing_sentence(summary)}".strip(),

@@ -60,7 +60,7 @@ class ExplanationSummary:
 def summarise(
     explained: Explained, groupings: Mapping[str, pd.Series], privacy: Privacy, patient: Ints | None = None
 ) -> ExplanationSummary | None:
-    """`groupings` and `patient` have an entry for each row that was offered. None if too few patients were explained."""
+    """`groupings` and `patient` have an entry for each row that was offered. None for too few patients."""
     found, ranking, model = explained.explanation, explained.ranking, explained.model
     patient = explained.rows if patient is None else patient[explained.rows]
     if _too_few(patient, privacy):

@@ -21,8 +21,8 @@ _LANES = 48
 
 @dataclass(frozen=True)
 class Link:
-    """Gives the risk from a sum z, and `inverse` z from the risk. Its slope is negligible outside `support`, and the slope's Fourier transform is
-    negligible above `highest_frequency`."""
+    """Gives the risk from a sum z, and `inverse` z from the risk. Its slope is negligible outside `support`, and the
+    slope's Fourier transform is negligible above `highest_frequency`."""
 
     inverse: Callable[[Floats], Floats]
     transform: Callable[[Floats], Floats]
@@ -99,7 +99,7 @@ def _half_turns(terms: Floats, frequencies: Floats) -> Floats:
 
 def _block(background: Floats, frequencies: Floats, quadrature: Floats, waves: Floats, terms: Floats) -> Floats:
     spectrum = _product_shap(_half_turns(terms, frequencies), background, quadrature)
-    parts = np.stack([waves.real, -waves.imag], axis=1)
+    parts = np.stack([np.real(waves), -np.imag(waves)], axis=1)
     return np.tensordot(spectrum, parts, axes=([0, 1], [0, 1])).transpose(1, 0, 2)
 
 

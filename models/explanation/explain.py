@@ -88,7 +88,8 @@ def explain(
     method, values, errors = _solve(model, mixtures, exact_solver(model, inputs, background, times), budget, seed)
     if not np.isfinite(values).all():
         raise InputError(
-            f"'{model.name}' is undefined for some mixtures of two patients' inputs, so it has no Shapley values. Check its formula for a logarithm or root of a difference."
+            f"'{model.name}' is undefined for some mixtures of two patients' inputs, so it has no Shapley "
+            "values. Check its formula for a logarithm or root of a difference."
         )
     scale = "risk" if model.gives_risk else "score"
     return Explanation(tuple(model.inputs), times, scale, values, baseline, predictions, method, errors)
@@ -140,6 +141,10 @@ def _refuse_unusable(
         raise InputError("An explanation needs at least one row, one background row and one time.")
     if (size := len(inputs) * len(model.inputs) * len(times)) > MOST_VALUES:
         raise InputError(f"That is {size:,} contributions, and the limit is {MOST_VALUES:,}. Take fewer rows or times.")
+    require_times(model, times)
+
+
+def require_times(model: Model, times: Sequence[Duration | None]) -> None:
     if model.times and (absent := [time for time in times if time is None or not model.covers(time)]):
         offered = f"up to {model.times[-1]}" if model.continuous else f"from {quoted(model.times, 12)}"
         raise InputError(f"'{model.name}' has no risk at {absent[0] or 'an unnamed time'}. Choose times {offered}.")

@@ -113,7 +113,9 @@ def _leaf_shap(
                 lengths[top] = lengths[top + 1] = max(length, bit + 1)
                 for place in range(lengths[top]):
                     paths[top + 1, place] = paths[top, place]
-                _split(columns[nodes[node, 2]], thresholds[node], nodes[node, 4], bit, masks[top], masks[top + 1])
+                _split(
+                    columns[nodes[node, 2]], float(thresholds[node]), nodes[node, 4], bit, masks[top], masks[top + 1]
+                )
                 waiting[top], waiting[top + 1] = nodes[node, 1], nodes[node, 0]
                 top += 1
                 continue

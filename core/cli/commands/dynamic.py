@@ -1,0 +1,65 @@
+"""`cohortlens dynamic`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ....data.errors import InputError
+from ..options import explanation, models, outcome, reading
+from ..output import OutFolder, require_writable, run_and_save
+from ..settings import Settings, option, with_options
+from .validate import CohortFile, StudyFile, merged_settings
+
+
+def _landmarks(
+    measured_at: Annotated[str | None, option("--measured-at", "COL", "When each row was measured.")] = None,
+    start: Annotated[str | None, option("--start", "COL", "With dates: the date that time runs from.")] = None,
+    landmark_step: Annotated[str | None, option("--every", "STEP", "Time between landmarks, like 1d.")] = None,
+    landmarks: Annotated[list[str] | None, option("--landmark", "T", "A landmark, instead of --every.")] = None,
+    censored_value: Annotated[str | None, option("--censored-value", "V", "The code of those still at risk.")] = None,
+    thresholds: Annotated[list[float] | None, option("--threshold", "P", "A risk or score at which to alert.")] = None,
+    subgroups: Annotated[list[str] | None, option("--subgroup", "COL", "A column whose groups are judged.")] = None,
+    bootstrap: Annotated[int | None, option("--bootstrap", "N", "Resamples of patients (default 1000).")] = None,
+    seed: Annotated[int | None, option("--seed", "N", "Seeds every random step.")] = None,
+    min_cell: Annotated[int | None, option("--min-cell", "N", "Hide smaller counts (default 5; 0 is off).")] = None,
+    title: Annotated[str | None, option("--title", "TEXT", "The report's title.")] = None,
+    outcome_label: Annotated[str | None, option("--outcome-label", "TEXT", "What to call the event.")] = None,
+) -> Settings:
+    return dict(locals())
+
+
+@with_options(outcome.options, models.options, _landmarks, explanation.options, reading.options)
+def dynamic(
+    settings: Settings,
+    out: OutFolder,
+    cohort: CohortFile = None,
+    study: StudyFile = None,
+    risks: Annotated[Path | None, option("--predictions", "FILE.csv", "Also write each patient's predictions.")] = None,
+) -> None:
+    """Follow patients through a long table of measurements or scores. Each --horizon is a window from a landmark."""
+    from ...dynamic.tracking import track
+    from ...report.report import write_files
+    from ...sources.models import open_choice
+    from ...store.audit import record_patient_export
+    from ...study.models import ModelChoice
+    from ...study.study import make_study
+
+    merged = merged_settings(settings, cohort, study)
+    if not merged.get("measured_at"):
+        raise InputError("Name the column that says when each row was measured, with --measured-at.")
+    first = next((ModelChoice.model_validate(choice) for choice in settings.get("models", ())), None)
+    if "thresholds" in settings and (merged.get("alert_thresholds") or (first and not open_choice(first).gives_risk)):
+        merged["alert_thresholds"] = merged.pop("thresholds")
+    if risks:
+        if risks.suffix.lower() != ".csv" or risks.exists():
+            raise InputError(f"--predictions '{risks}' must name a new file that ends in .csv. Choose another name.")
+        require_writable(risks.parent)
+    run_and_save(merged, out)
+    if risks:
+        content = record_patient_export(risks.name, track(make_study(merged)).csv())
+        write_files(risks.parent, {risks.name: content})
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(dynamic)

@@ -1,0 +1,145 @@
+"""Follows patients through repeated measurements: their risk at each landmark, and why it moved."""
+
+import copy
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ..core.dynamic.records import other_code
+from ..core.dynamic.tracking import SETTINGS, Tracking, track
+from ..core.dynamic.trajectories import Trajectory, outcome_figure, patient_choices
+from ..core.examples import example
+from ..core.explanations.sample import input_label
+from ..core.jobs.jobs import start_job
+from ..core.study.study import make_study
+from ..data.cohort import Cohort
+from ..models.model import Model
+from .shell.navigation import PagePlan, go_to, send_back
+from .widgets import draft
+from .widgets.current import current_cohort, current_models
+from .widgets.document import show_blocks
+from .widgets.downloads import patient_download
+from .widgets.text import literal
+
+_MEASUREMENTS_SHOWN = 3
+
+
+def dynamic_page() -> None:
+    st.title("Follow patients over time")
+    if not draft.get("cohort"):
+        _introduction()
+    cohort, model = current_cohort(), current_models()[0]
+    if not (draft.get("id") and draft.get("time")):
+        send_back("Following patients needs a column for the patient and one for follow-up.", "Set the roles", "cohort")
+    folded = st.session_state.setdefault(f"dynamic_folded:{cohort.digest}", bool(draft.get("measured_at")))
+    with st.expander("Measurements, windows and alerts", expanded=not folded):
+        settings = _settings(cohort, model)
+    if settings is None:
+        return
+    study = make_study(settings)
+    tracking = draft.remembered("tracking", study, lambda: track(study))
+    with st.container(horizontal=True):
+        if st.button("Validate and write the report", type="primary"):
+            draft.update(_job=start_job("validate", {"study": settings}))
+            go_to("results")
+        patient_download("Download every prediction", "risks.csv", tracking.csv, about=cohort.name)
+    views = ("One patient", "By outcome")
+    if st.pills("View", views, default=views[0], label_visibility="collapsed") == views[1]:
+        show_blocks([draft.remembered("by outcome", study, lambda: outcome_figure(tracking))], "outcomes")
+    else:
+        _one_patient(tracking)
+
+
+def _introduction() -> None:
+    st.write(
+        "Bring a table with a row for each patient and time of measurement, and a model or its repeated scores. "
+        "At each landmark, such as every morning, the risk is worked out from what was known by then."
+    )
+    if st.button("Use my table", type="primary"):
+        go_to("cohort")
+    if st.button("Try the example of liver patients"):
+        draft.start_over(copy.deepcopy(example("pbcseq").settings))
+        st.rerun()
+    st.stop()
+
+
+def _settings(cohort: Cohort, model: Model) -> dict[str, Any] | None:
+    """The study, or None while something needed is unanswered."""
+    taken = (draft.get("id"), draft.get("event"), draft.get("time"))
+    columns = [name for name in cohort.kinds if name not in taken]
+    timed = [name for name in columns if cohort.kinds[name] != "category"]
+    free = {"accept_new_options": True, "placeholder": "Choose, or type your own"}
+    left, middle, right = st.columns(3)
+    when = draft.widget(left.selectbox, "When each row was measured", "measured_at", options=timed, index=None)
+    windows = list(dict.fromkeys([*draft.get("horizons", []), "1d", "7d", "14d"]))
+    windows = draft.widget(middle.multiselect, "Risk within the next", "horizons", [], options=windows, **free)
+    draft.widget(right.text_input, "Predict every", "landmark_step", "", placeholder="The usual gap, or like 1d or 6h")
+    dates = [name for name in timed if cohort.kinds[name] == "date"]
+    if when in dates:
+        draft.widget(left.selectbox, "Time runs from", "start", options=dates, index=None, placeholder="First record")
+    else:
+        draft.update(start=None)
+    draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=columns, placeholder="None")
+    _threshold(right, model)
+    if (other := _other_outcome(cohort)) is None or not (when and windows):
+        st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
+        return None
+    return (
+        {key: value for key, value in draft.settings().items() if key in SETTINGS}
+        | other
+        | {"models": draft.get("models")[:1]}
+    )
+
+
+def _threshold(place: Any, model: Model) -> None:
+    key, other, factor = (
+        ("thresholds", "alert_thresholds", 100) if model.gives_risk else ("alert_thresholds", "thresholds", 1)
+    )
+    limits = {"min_value": 0.01, "max_value": 99.99} if model.gives_risk else {}
+    before = list(draft.get(key) or [])
+    value = draft.widget(
+        place.number_input,
+        "Alert at a risk of (%)" if model.gives_risk else "Alert at a score of",
+        f"_alert_{key}",
+        float(factor * before[0]) if before else None,
+        value=None,
+        placeholder="No alerts",
+        **limits,
+    )
+    draft.update(**{key: [] if value is None else [round(value / factor, 10), *before[1:]], other: []})
+
+
+def _other_outcome(cohort: Cohort) -> dict[str, Any] | None:
+    """The settings that say what became of patients without the event, or None until the user has said."""
+    if (code := other_code(cohort, draft.settings())) is None:
+        return {}
+    meanings = {
+        "competing": "It could no longer happen, as after discharge alive",
+        "censored": "They were still at risk",
+    }
+    question = f"For patients whose outcome is '{code}', what about the event after their follow-up ended?"
+    meaning = draft.widget(
+        st.radio, literal(question), "_other_code", options=list(meanings), index=None, format_func=meanings.get
+    )
+    return {"competing": {"competing_values": [code]}, "censored": {"censored_value": code}}.get(meaning or "")
+
+
+def _one_patient(tracking: Tracking) -> None:
+    choices = draft.remembered("patients", tracking.study, lambda: patient_choices(tracking))
+    patient = st.selectbox("Patient", choices, format_func=choices.__getitem__)
+    trajectory = draft.remembered("trajectory", (tracking.study, patient), lambda: Trajectory(tracking, patient))
+    show_blocks([trajectory.risk_figure()], "risk")
+    if not (names := trajectory.ranking):
+        return
+    label = partial(input_label, trajectory.model)
+    chosen = st.multiselect("Measurements", names, names[:_MEASUREMENTS_SHOWN], format_func=label)
+    show_blocks([*trajectory.measurement_figures(chosen)], "measurements")
+    step = len(trajectory.landmarks) - 1
+    if step:
+        title = f"Explain the prediction made at ({tracking.study.time_unit})"
+        step = st.select_slider(title, range(step + 1), step, format_func=lambda at: f"{trajectory.landmarks[at]:,.6g}")
+    show_blocks(trajectory.step_blocks(step), "step")
+
+
+PAGE = PagePlan("dynamic", "Follow patients", "Look closer", 57, dynamic_page)
