@@ -11,6 +11,7 @@ from ...validation.evaluation import MEASURES
 from ..governance.case_mix import Profile, coded, summarise
 from ..governance.periods import Periods, split_by_period
 from ..governance.trends import ENOUGH_EVENTS, ENOUGH_PATIENTS, OUTCOME_MEASURES, Monitoring, Point, alerts, with_shifts
+from ..intake.rows import patient_numbers
 from ..privacy import SUPPRESSED, Count, Privacy
 from ..results import Results
 from ..run import Run
@@ -31,7 +32,7 @@ class _Watch:
         weight = run.study.weight
         self.weights = np.nan_to_num(numbers_of(cohort.column(weight))) if weight else np.ones(cohort.rows)
         self.patients = (
-            cohort.column(run.study.id).factorize()[0] if run.study.id and not run.outcome.independent else None
+            patient_numbers(cohort.column(run.study.id)) if run.study.id and not run.outcome.independent else None
         )
 
     def risks(self) -> Floats | None:

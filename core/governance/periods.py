@@ -1,19 +1,23 @@
 """Splits a cohort into periods, and says whose outcomes have had time to be known."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ...data.columns import levels_of, numbers_of
+from ...data.columns import levels_of, match_names, numbers_of
 from ...data.durations import DAYS
 from ...data.errors import InputError, nearest
+from ...data.mapping.follow_up import dates_of
 from ...validation.arrays import Flags, Floats, Ints
 from ...validation.outcome import CASE
 from ..run import Run
 
 MOST_PERIODS = 60
 EVENTS_PER_PERIOD = 50
+# 3, 2024, 202401, 2024-01 or 2024 Q1: names that sort into the order of time.
+_NUMBERED = re.compile(r"\d{1,4}|\d{6}|\d{4}[-/ ]?[QqHh]?\d{1,2}(?<!\d{5})")
 _FREQUENCIES = {"month": "M", "quarter": "Q", "year": "Y"}
 _LABELS = {"month": "%b %Y", "quarter": "%Y Q%q", "year": "%Y"}
 
@@ -30,25 +34,22 @@ class Periods:
 
 def split_by_period(run: Run, name: str) -> Periods:
     cohort, study = run.preparation.cohort, run.study
-    if name not in cohort.kinds:
+    if (found := match_names([name], cohort.kinds).get(name)) is None:
         raise InputError(f"--monitor-by: the cohort has no column '{name}'. {nearest(name, cohort.kinds)}")
-    column = cohort.column(name)
+    column = cohort.column(found)
     if column.isna().all():
         raise InputError(f"--monitor-by: '{name}' is empty. Choose the column with the date of each prediction.")
-    if cohort.kinds[name] == "date":
-        codes, labels = _calendar(run, column)
-        periods = Periods(labels, codes, *_matured(run, column))
+    codes, labels = (np.zeros(0, np.int64), []) if cohort.kinds[found] == "date" else levels_of(column)
+    if not labels or not all(map(_NUMBERED.fullmatch, labels)):
+        dates = pd.Series(dates_of(name, column, study.date_order))
+        codes, labels = _calendar(run, dates)
+        periods = Periods(labels, codes, *_matured(run, dates))
+    elif study.period or study.outcome_window_days():
+        raise InputError(
+            f"--monitor-by: '{name}' holds periods, not dates, so it can neither be cut by --period nor tell whose "
+            "outcome is known yet. Give a column of dates; or, if every outcome is complete, only --outcome-window 0."
+        )
     else:
-        codes, labels = levels_of(column)
-        if (
-            study.period
-            or study.outcome_window_days()
-            or not all(label[:4].isdigit() or label.isdigit() for label in labels)
-        ):
-            raise InputError(
-                f"--monitor-by: '{name}' does not hold dates. Give a column of dates (also as --index-date, if it is "
-                "not read as dates), or of numbered periods such as years, without --period and with complete outcomes."
-            )
         periods = Periods(labels, codes, np.ones(cohort.rows, bool), None)
     if len(labels) > MOST_PERIODS:
         raise InputError(
@@ -78,7 +79,7 @@ def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:
     horizon = run.horizons[0]
     window = (study.outcome_window_days() or 0.0) if horizon is None else study.duration(horizon).to("days")
     if closing := study.closing_day():
-        end = _days(pd.Series([parse_day(closing)]))
+        end = _days(pd.Series(dates_of("--extract-date", pd.Series([closing], dtype="category"), study.date_order)))
     elif study.extract_date:
         end = _days(cohort.column(study.extract_date))
     else:
@@ -90,10 +91,3 @@ def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:
     # A month, since the last day in the data is one patient's.
     last = pd.Timestamp(0) + pd.Timedelta(days=float(np.nanmax(end)) - window)
     return matured, f"{last:%B %Y}" if (~matured & np.isfinite(start)).any() else None
-
-
-def parse_day(text: str) -> pd.Timestamp:
-    try:
-        return pd.to_datetime(text, format="ISO8601")
-    except ValueError:
-        raise InputError(f"--extract-date '{text}' is not a date like 2024-12-31. Write it that way.") from None

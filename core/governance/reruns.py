@@ -52,4 +52,4 @@ def store_extract(upload: BinaryIO, name: str, study: Study) -> str:
     from ...data.reading import read_cohort
 
     with upload_path(upload, name) as path:
-        return save_cohort(read_cohort(path, name))
+        return save_cohort(read_cohort(path, name, study))

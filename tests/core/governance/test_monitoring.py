@@ -128,3 +128,17 @@ def test_chance_rarely_raises_an_alert_and_a_thin_last_period_hides_none():
     assert np.mean([bool(alerts([point(a), point(b)])) for a, b in draws]) < 0.01
     assert alerts([point(0.8), point(0.6), point(0.8, 0.2, solid=())])
     assert not alerts([point(0.8), point(0.6), point(0.8)])
+
+
+def test_dates_as_people_save_them_and_numbered_periods_give_the_same_trend(analysed):
+    frame = year_of_patients(2000)
+
+    def trend(day, **settings):
+        found = monitored(analysed, frame.assign(day=day), monitor_by="Day", **settings)
+        return [point.measures["auc"] for point in found.periods]
+
+    expected = trend(frame.day)
+    assert trend(frame.day.dt.strftime("%d/%m/%Y")) == trend(frame.day.dt.strftime("%Y%m%d").astype(int)) == expected
+    assert trend(frame.day.dt.to_period("Q").astype(str), period=None) == expected
+    with pytest.raises(InputError, match="holds periods, not dates"):
+        trend(frame.day.dt.quarter, outcome_window="30d")
