@@ -11,6 +11,7 @@ import pandas as pd
 from ..data.cohort import Cohort
 from ..data.columns import levels_of
 from ..data.durations import Duration
+from ..data.errors import InputError, nearest
 from ..validation.arrays import Floats, Ints
 from ..validation.evaluation import MEASURES, Evaluation, Prediction, evaluate
 from ..validation.measures.measure import Measure
@@ -36,6 +37,13 @@ class Group:
         return f"{self.column}={self.level}"
 
 
+def _refuse_unknown_columns(preparation: Preparation) -> None:
+    study, kinds = preparation.study, preparation.cohort.kinds
+    for option, names in (("--compare-by", study.compare_by), ("--impute-with", study.impute_with)):
+        if absent := [name for name in names if name not in kinds]:
+            raise InputError(f"{option}: the cohort has no column '{absent[0]}'. {nearest(absent[0], kinds)}")
+
+
 class Run:
     """Where inputs were imputed, `inputs` and `predictions` are those of the first imputation, while `evaluate` and
     `pool` take in all of them."""
@@ -43,6 +51,7 @@ class Run:
     def __init__(self, preparation: Preparation) -> None:
         preparation.refuse_if_stopped()
         assert preparation.outcome is not None
+        _refuse_unknown_columns(preparation)
         self.preparation = preparation
         self.study, self.candidates, self.outcome = preparation.study, preparation.candidates, preparation.outcome
         self.horizons: list[float | None] = [*self.study.horizon_times()] or [None]

@@ -47,7 +47,7 @@ def _attrition(run: Run, results: Results) -> Attrition | None:
             first, second = tally_groups(cohort.column(name), is_category, groups, quartiles=False)
             smd = publishable(difference(first, second, repeats), (first, second), run.privacy, tabulated=False)
             results.values[Address(metric, None, horizon, None, name)] = smd
-    return Attrition(censoring) if censoring and run.study.index_date and run.study.extract_date else None
+    return Attrition(censoring) if censoring and run.preparation.potential_follow_up is not None else None
 
 
 ANALYSIS = Analysis("attrition", 50, "Comparing lost and excluded patients", _attrition)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
-from ...data.columns import level_key, levels_of, numbers_of
+from ...data.columns import levels_of, match_names, numbers_of
 from ...data.errors import InputError, nearest, quoted
 from ...data.variables import Summary, Variable
 from ...validation.arrays import Flags, Floats
@@ -97,9 +97,9 @@ class _Tables:
         return loss_test(x[known], self.run.outcome.time[known], lost[known]).p_value
 
     def against_cohort(self, theirs: Cohort) -> GroupTable:
-        names, rows = {level_key(name): name for name in theirs.kinds}, []
+        names, rows = match_names(self.columns, theirs.kinds), []
         for name, is_category in self.columns.items():
-            if (own := name if name in theirs.kinds else names.get(level_key(name))) is not None:
+            if (own := names.get(name)) is not None:
                 if not is_category:
                     refuse_if_unreadable(theirs.column(own), theirs.name)
                 ours = self._whole(self.run.cohort, name, name)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
-from ...data.columns import level_key, numbers_of
+from ...data.columns import name_key, numbers_of
 from ...data.errors import InputError, quoted
 from ..preparation import Preparation, prepare
 from ..run import Run
@@ -46,13 +46,13 @@ def _preparation(run: Run) -> Preparation | None:
     if source is not None and run not in _prepared:
         with _named_in_errors():
             cohort = open_cohort(source)
-            if cohort.digest == run.preparation.cohort.digest:
+            if cohort.digest == run.preparation.supplied.digest:
                 raise InputError("it is the cohort being validated. Give the patients that the model was built on.")
             own = {"cohort": source, "models": study.models[:1], "site": None, **_NOT_NEEDED}
             own |= _own_shaping(run, cohort)
             own |= {"prevalence": None, "control_fraction": None}
-            present = set(map(level_key, cohort.kinds))
-            own |= {role: None for role in _IF_PRESENT if level_key(getattr(study, role) or "") not in present}
+            present = set(map(name_key, cohort.kinds))
+            own |= {role: None for role in _IF_PRESENT if name_key(getattr(study, role) or "") not in present}
             own |= {"repeated_rows": None} if "id" in own else {}
             _prepared[run] = prepare(study.model_copy(update=own), cohort, [run.candidates[0].model])
     return _prepared.get(run)
@@ -61,21 +61,21 @@ def _preparation(run: Run) -> Preparation | None:
 def _own_shaping(run: Run, cohort: Cohort) -> dict[str, object]:
     """The development file may be another export like the study's, or already in the model's names and units. So a
     rule applies only if its source is there, and a conversion only if it brings the values nearer to the study's."""
-    study, names, rules = run.study, {level_key(name): name for name in cohort.kinds}, {}
-    ours = {level_key(name): name for name in run.cohort.kinds}
-    derived = {name: text for name, text in study.derived.items() if level_key(name) not in names}
+    study, names, rules = run.study, {name_key(name): name for name in cohort.kinds}, {}
+    ours = {name_key(name): name for name in run.cohort.kinds}
+    derived = {name: text for name, text in study.derived.items() if name_key(name) not in names}
     for name, rule in study.mapping.items():
-        source = names.get(level_key(rule.source or name))
-        if source and level_key(name) in ours and (rule.factor, rule.offset) != (1, 0):
+        source = names.get(name_key(rule.source or name))
+        if source and name_key(name) in ours and (rule.factor, rule.offset) != (1, 0):
             theirs, target = (
-                _median(column) for column in (cohort.column(source), run.cohort.column(ours[level_key(name)]))
+                _median(column) for column in (cohort.column(source), run.cohort.column(ours[name_key(name)]))
             )
             if abs(theirs - target) < abs(theirs * rule.factor + rule.offset - target):
                 rule = rule.model_copy(update={"factor": 1.0, "offset": 0.0})
         if source or (rule.source or name) in derived:
             rules[name] = rule
-    made = {*names, *map(level_key, [*rules, *derived])}
-    bands = {name: b for name, b in study.bands.items() if level_key(b.source) in made}
+    made = {*names, *map(name_key, [*rules, *derived])}
+    bands = {name: b for name, b in study.bands.items() if name_key(b.source) in made}
     return {"mapping": rules, "derived": derived, "bands": bands}
 
 

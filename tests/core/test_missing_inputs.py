@@ -128,7 +128,10 @@ def test_inputs_are_complete_and_recorded_values_are_kept(run_of, settings):
 @pytest.mark.parametrize("missing", ["median", "missforest"])
 def test_single_imputation_never_sees_the_outcome(run_of, missing):
     gappy = patients(300, 5)[1]
-    first, second = (run_of(frame, missing=missing).inputs[0] for frame in (gappy, gappy.assign(y=1 - gappy.y)))
+    first, second = (
+        run_of(frame, missing=missing).inputs[0]
+        for frame in (gappy, gappy.assign(y=gappy.y.mask(gappy.index < 80, 1 - gappy.y)))
+    )
     pd.testing.assert_frame_equal(first, second)
 
 

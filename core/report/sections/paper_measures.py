@@ -57,7 +57,7 @@ def _over_time(results: Results, threshold: float) -> Iterator[Figure]:
                 series=[series_of(youden, None, limits=False)],
             ),
         ],
-        caption="Patients are flagged once, and judged on whether they had had the event by each time. Bands are 95% limits.",
+        caption="Patients are flagged once, and judged on the outcome by each time. Bands are 95% limits.",
     )
 
 
