@@ -33,10 +33,10 @@ def _empty_results(run: Run) -> Results:
     models = []
     for place, candidate in enumerate(run.candidates):
         model, risk_at = candidate.model, [h for h in run.horizons if run.predictions(h)[place].is_risk]
+        title = (None if place else run.study.model_name) or model.title
+        inputs, use = [*model.inputs], model.description.intended_use
         models.append(
-            ModelFacts(
-                candidate.name, model.title, model.citation, model.method, model.digest, [*model.inputs], None, risk_at
-            )
+            ModelFacts(candidate.name, title, model.citation, model.method, model.digest, inputs, use, risk_at)
         )
     labels = {name: v.label for candidate in run.candidates for name, v in candidate.model.inputs.items() if v.label}
     cohort = run.preparation.cohort

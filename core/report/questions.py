@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...validation.estimate import Estimate
 from ..analyses.flow import Flow
 from ..balance.tallies import is_imbalanced
+from ..comparisons.comparator import NAME as SIMPLE_COMPARATOR
 from ..results import Results
 from .group_answers import served_worse
 from .wording import event_name, listed, number, percent, shown, side, within
@@ -72,10 +73,11 @@ def comparison(results: Results) -> Answer:
     reviewed, others = results.models[0].name, [model.name for model in results.models[1:]]
     differences = {other: lead(results, "auc", model=f"{reviewed}-{other}") for other in others}
     wordings = {1: "It ranks better than {}.", -1: "It ranks worse than {}.", 0: "No clear difference from {}."}
-    named = {sign: [other for other in others if side(differences[other], 0) == sign] for sign in wordings}
+    spoken = {other: f"the {other}" if other == SIMPLE_COMPARATOR else other for other in others}
+    named = {sign: [spoken[other] for other in others if side(differences[other], 0) == sign] for sign in wordings}
     answer = " ".join(wordings[sign].format(listed(names, 3)) for sign, names in named.items() if names)
     closest = min(others, key=lambda other: getattr(differences[other], "value", None) or 0)
-    against = f" from {closest}" if len(others) > 1 else ""
+    against = f" from {spoken[closest]}" if len(others) > 1 else ""
     return Answer(question, answer, f"AUC difference{against} {shown('auc', differences[closest], signed=True)}")
 
 
