@@ -44,6 +44,7 @@ class Model(ABC):
     """Set where every risk is the inverse logit of the score, or 1 - S0(t) ^ exp(score) with one baseline S0."""
     description: Description | None = None
     """All that its file says about it. None for a column of the cohort."""
+    holds_patient_data: bool = False
     suffix: str = ""
     """The ending of the file that `write` makes."""
 

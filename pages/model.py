@@ -2,25 +2,27 @@
 
 import streamlit as st
 
-from ..core.sources.models import open_model
-from ..core.store.models import list_models, save_model
-from ..core.store.uploads import upload_path
 from ..core.study.models import ModelChoice
 from ..data.cohort import Cohort
+from ..data.columns import match_names
 from ..data.errors import quoted
-from ..models.library import library_files
-from ..models.loading import load_model
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
+from .widgets.coefficient_form import coefficient_form
 from .widgets.current import chosen_models, current_cohort
+from .widgets.model_sources import about_model, pick_model, upload_model
 from .widgets.text import literal
 
 _KINDS = {
-    "A column of risks": "Probabilities from 0 to 1, already in the cohort",
-    "A column of scores": "Points that only rank; higher means more at risk",
-    "A formula file": "A logistic, Cox or Fine-Gray model in YAML or JSON",
-    "A published or saved model": "From the library, or one uploaded before",
+    "A column of risks": "Probabilities or percentages, already in the cohort",
+    "A column of scores": "Points or percentiles, which only rank",
+    "A formula file, or a fitted model": "YAML or JSON, a CohortLens archive, skops, XGBoost or LightGBM",
+    "A table of coefficients": "Pasted from a paper, R or lifelines",
+    "A published or saved model": "From the library, or one added before",
 }
+_RISK_SCALES = {"From 0 to 1": None, "Percent, from 0 to 100": "percent"}
+_SCORE_SCALES = {"Points": None, "Percentiles": "percentile"}
+_DIRECTIONS = {"Higher": None, "Lower": "lower"}
 
 
 def model_page() -> None:
@@ -36,45 +38,45 @@ def model_page() -> None:
 def _chosen(cohort: Cohort) -> None:
     choices = draft.get("models", [])
     for place, model in enumerate(chosen_models()):
-        words, action = st.container(border=True).columns([6, 1], vertical_alignment="center")
-        words.markdown(f"**{literal(model.title or model.name)}** · {'comparator' if place else 'under review'}")
-        words.caption(literal(f"Uses {quoted(model.inputs, 30)}." if model.recomputable else model.method))
-        if absent := [name for name in model.inputs if name not in cohort.kinds]:
-            words.warning(literal(f"The cohort has no column {quoted(absent)}."))
+        with st.container(border=True):
+            words, action = st.columns([6, 1], vertical_alignment="center")
+            words.markdown(f"**{literal(model.title or model.name)}** · {'comparator' if place else 'under review'}")
+            words.caption(literal(f"Uses {quoted(model.inputs, 30)}." if model.recomputable else model.method))
+            found = match_names(model.inputs, [*cohort.kinds, *draft.get("mapping", {}), *draft.get("derived", {})])
+            if absent := [name for name in model.inputs if name not in found]:
+                st.warning(literal(f"The cohort has no column {quoted(absent)}. You can match columns at the checks."))
+            if model.description:
+                about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}"):
-            draft.update(models=choices[:place] + choices[place + 1 :])
+            draft.update(models=choices[:place] + choices[place + 1 :], _model_turn=draft.get("_model_turn", 0) + 1)
             st.rerun()
 
 
 def _add(cohort: Cohort) -> None:
-    turn = len(draft.get("models", []))
+    turn = f"{len(draft.get('models', []))}:{draft.get('_model_turn', 0)}"
     kind = list(_KINDS).index(st.radio("What do you have?", _KINDS, captions=list(_KINDS.values()), key=f"kind:{turn}"))
-    choice = None
     if kind < 2:
-        taken = {
-            draft.get("id"),
-            draft.get("event"),
-            draft.get("time"),
-            *(m["source"] for m in draft.get("models", [])),
-        }
-        column = st.selectbox(
-            "Column", [name for name in cohort.kinds if name not in taken], index=None, key=f"column:{turn}"
-        )
-        choice = column and ModelChoice(kind="score" if kind else "risk", source=column)
-    elif kind == 2:
-        if upload := st.file_uploader("Formula file", type=["yaml", "yml", "json"], key=f"file:{turn}"):
-            with upload_path(upload, upload.name) as path:
-                choice = ModelChoice(kind="model", source=save_model(load_model(path, upload.name), path))
+        choice = _column(cohort, turn, is_risk=kind == 0)
     else:
-        offered = draft.remembered(
-            "library", None, lambda: {name: open_model(name).title or name for name in library_files()}
-        )
-        offered = offered | {f"store:{m.digest}": f"{m.name} (uploaded {m.added:%d %b %Y})" for m in list_models()}
-        source = st.selectbox("Model", offered, index=None, format_func=offered.__getitem__, key=f"library:{turn}")
-        choice = source and ModelChoice(kind="model", source=source)
+        ask = (upload_model, lambda key: coefficient_form(key, cohort), pick_model)[kind - 2]
+        choice = (source := ask(f"source:{kind}:{turn}")) and ModelChoice(kind="model", source=source)
     if choice:
         draft.update(models=[*draft.get("models", []), choice.model_dump(exclude_none=True)])
         st.rerun()
+
+
+def _column(cohort: Cohort, turn: str, *, is_risk: bool) -> ModelChoice | None:
+    left, right = st.columns(2)
+    scales = _RISK_SCALES if is_risk else _SCORE_SCALES
+    declared = {"scale": scales[left.radio("Its values are", scales, horizontal=True, key=f"scale:{is_risk}:{turn}")]}
+    if not is_risk:
+        direction = right.radio("Which scores mean more at risk?", _DIRECTIONS, horizontal=True, key=f"worse:{turn}")
+        declared["direction"] = _DIRECTIONS[direction]
+    taken = {draft.get("id"), draft.get("event"), draft.get("time"), *(m["source"] for m in draft.get("models", []))}
+    offered = [name for name in cohort.kinds if name not in taken]
+    column = st.selectbox("Column", offered, index=None, key=f"column:{turn}")
+    kind = "risk" if is_risk else "score"
+    return ModelChoice.model_validate({"kind": kind, "source": column, **declared}) if column else None
 
 
 PAGE = PagePlan("model", "2. Model", "Validate a model", 20, model_page)

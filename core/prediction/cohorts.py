@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,12 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.durations import Duration
 from ...data.errors import InputError, quoted
+from ...data.mapping.rules import Shaping
 from ...models.model import Model
+from ...validation.arrays import Flags
+from ..intake.inputs import checked_inputs
+from ..report.wording import number
+from .horizons import time_name
 from .patient import range_in_words, tier_time, tiers_of
 
 NOTE = "prediction_note"
@@ -22,11 +28,8 @@ class Predictions:
 
     table: pd.DataFrame
     column: str
+    summary: str
     warnings: list[str]
-
-    @property
-    def predicted(self) -> int:
-        return int(self.table[self.column].notna().sum())
 
     def ranked(self, top: int | None = None, at_least: float | None = None) -> pd.DataFrame:
         """Highest first. Equal risks share a rank, and are listed or left out together."""
@@ -40,36 +43,50 @@ class Predictions:
         return rows
 
 
-def predict_rows(supplied: Cohort, mapped: Cohort, model: Model, times: Sequence[Duration | None]) -> Predictions:
-    """`mapped` has the rows of `supplied` and the model's inputs, checked. The first time gives the column `risk`."""
-    inputs = model.read_inputs(mapped)
+def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequence[Duration | None]) -> Predictions:
+    """Inputs that would stop a validation are refused. The first time gives the column `risk`."""
+    inputs = model.read_inputs(checked_inputs(cohort, shaping, [model]))
     new = _risk_columns(model, inputs, times) if model.gives_risk else pd.DataFrame({"score": model.score(inputs)})
     column = str(new.columns[0])
     lacking = new[column].isna().to_numpy()
-    gaps = inputs[[name for name, variable in model.inputs.items() if variable.missing == "exclude"]].isna()
-    if lacking.all():
-        empty = [name for name in gaps if gaps[name].all()]
-        cause = f"{quoted(empty)} is empty" if empty else "each lacks an input or has an impossible value"
-        raise InputError(f"The model '{model.name}' gives no prediction for any row: {cause}. Check those columns.")
-    notes, warnings = np.zeros(len(new), int), []
-    reasons = [
-        (v.outside(inputs[name]), f"'{name}' is outside the model's range of {range_in_words(v)}")
-        for name, v in model.inputs.items()
-    ]
-    incomplete = lacking & gaps.any(axis=1).to_numpy()
-    reasons += [(lacking & ~incomplete, "No prediction: a value is impossible in the model's formula")]
-    reasons += [(lacking & gaps[name].to_numpy(), f"No prediction: '{name}' is missing") for name in gaps]
-    for place, (rows, reason) in enumerate(reasons):
-        if count := int(rows.sum()):
-            notes[rows] = place + 1
-            warnings.append(f"{reason} ({count:,} {'row' if count == 1 else 'rows'}).")
+    notes, warnings = _notes(model, inputs, lacking)
     if warnings:
-        new[NOTE] = pd.Series(notes).map(dict(enumerate((reason for _, reason in reasons), 1))).astype("category")
-    taken = [*supplied.kinds, *map(str, new.columns)]
-    clashing = [name for name in supplied.kinds if name.casefold() in new.columns]
+        new[NOTE] = notes
+    taken = [*cohort.kinds, *map(str, new.columns)]
+    clashing = [name for name in cohort.kinds if name.casefold() in new.columns]
     renamed = {name: _free_name(f"{name}_supplied", taken) for name in clashing}
     warnings += [f"The cohort's own column '{old}' is kept as '{name}'." for old, name in renamed.items()]
-    return Predictions(pd.concat([supplied.frame().rename(columns=renamed), new], axis=1), column, warnings)
+    within = f" within {time_name(model, times[0])}" if times[0] else ""
+    summary = f"{(~lacking).sum():,} of {len(new):,} rows have a {column}. " + (
+        f"The mean risk{within} is {number(float(new[column].mean()), 'percent')}."
+        if model.gives_risk
+        else "The model has no baseline, so its score only ranks: higher means more at risk."
+    )
+    return Predictions(pd.concat([cohort.frame().rename(columns=renamed), new], axis=1), column, summary, warnings)
+
+
+def _notes(model: Model, inputs: pd.DataFrame, lacking: Flags) -> tuple[pd.Series, list[str]]:
+    """Each row's chief reason for doubt, if it has any, and every reason with its count."""
+    gaps = inputs[[name for name, variable in model.inputs.items() if variable.missing == "exclude"]].isna()
+    if lacking.all():
+        empty = [name for name in gaps if gaps[name].to_numpy().all()]
+        cause = f"{quoted(empty)} is empty" if empty else "each lacks an input or has an impossible value"
+        raise InputError(f"The model '{model.name}' gives no prediction for any row: {cause}. Check those columns.")
+    reasons = {
+        f"The model's own rule stood in for '{name}'": inputs[name].isna().to_numpy() & ~lacking
+        for name in inputs
+        if name not in gaps
+    }
+    for name, variable in model.inputs.items():
+        reasons[f"'{name}' is outside the model's range of {range_in_words(variable)}"] = variable.outside(inputs[name])
+    reasons["No prediction: a value is impossible in the model's formula"] = lacking & ~gaps.to_numpy().any(axis=1)
+    reasons |= {f"No prediction: '{name}' is missing": lacking & gaps[name].to_numpy() for name in gaps}
+    codes, warnings = np.full(len(inputs), -1), []
+    for code, (reason, rows) in enumerate(reasons.items()):
+        if count := int(rows.sum()):
+            codes[rows] = code
+            warnings.append(f"{reason} ({count:,} {'row' if count == 1 else 'rows'}).")
+    return pd.Series(pd.Categorical.from_codes(cast(Sequence[int], codes), pd.Index(list(reasons)))), warnings
 
 
 def _risk_columns(model: Model, inputs: pd.DataFrame, times: Sequence[Duration | None]) -> pd.DataFrame:

@@ -25,7 +25,7 @@ def model_facts(model: Model) -> Iterator[tuple[str, str]]:
         "Source": about.citation,
         "Checked against": about.checked_against,
         "Worked examples": about.examples and f"{len(about.examples)}, all reproduced",
-        "Patient data": getattr(model, "holds_patient_data", False) and "This file holds patients' values.",
+        "Patient data": model.holds_patient_data and "This file holds patients' values.",
     }
     yield from ((label, str(text)) for label, text in facts.items() if text)
 

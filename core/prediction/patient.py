@@ -1,6 +1,6 @@
 """One patient's risk, tier and survival curve."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,13 @@ def tier_time(model: Model) -> Duration | None:
     """The time whose risk a model's tiers are for."""
     own = model.description and model.description.tier_horizon
     return Duration.parse(own, None) if own else model.times[-1] if model.times else None
+
+
+def named_tiers(cutoffs: Sequence[float]) -> dict[float, str]:
+    """Tiers that are called by their limits."""
+    starts = sorted(set(cutoffs))
+    ends = [*(f"to {percent(end)}" for end in starts[1:]), "or more"]
+    return {start: f"{percent(start)} {end}" for start, end in zip(starts, ends, strict=False)}
 
 
 def tiers_of(model: Model, risks: Floats) -> "pd.Categorical | None":

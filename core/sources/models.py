@@ -8,10 +8,11 @@ from ...data.errors import InputError, nearest
 from ...models.column import ColumnModel
 from ...models.formula.transcription import read_baseline
 from ...models.library import library_files
-from ...models.loading import load_model
+from ...models.loading import load_model, write_model
 from ...models.model import Model
 from ...models.updating import with_baseline
 from ..examples import example_model
+from ..store.database import scratch
 from ..store.models import find_model, stored_model_file
 from ..study.models import ModelChoice
 from .references import EXAMPLE, STORED
@@ -58,3 +59,9 @@ def completed(model: Model, time_unit: str | None, baseline: Sequence[str], **de
         model = with_baseline(model, curve["baseline_survival"], curve["time_unit"])
     given = {key: text for key, text in description.items() if text}
     return model.described(**given) if given else model
+
+
+def model_bytes(model: Model) -> bytes:
+    """The content of the model's file."""
+    with scratch() as place:
+        return write_model(model, place).read_bytes()

@@ -21,7 +21,11 @@ _COEFFICIENT = re.compile(
 )
 _RATIO = re.compile(r"(?:\w+ )?(?:[as]?[ho]r|(?:hazard|odds) ratio|exp\((?:coef|b|β)\))(?!\w)", re.I)
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "·": ".", "\xa0": " ", "\u2009": " "})
-_END = re.compile(r"\s*(---\s*$|Signif|Concordance|Likelihood ratio|Null deviance|\(Dispersion)")
+# After the coefficients, R and lifelines print tests, or further columns for the same rows.
+_END = re.compile(
+    r"\s*(---\s*$|Signif|Concordance|Likelihood ratio|Null deviance|Degrees of Freedom|\(Dispersion)"
+    r"|\s+(exp\(coef\)|se\(coef\)|coef (lower|upper)|cmp to|z\s+p\b|p\s+-log2|(z( value)?\s+)?Pr\()"
+)
 
 Known = Mapping[str, Sequence[str]]
 """A cohort's columns, each with its levels if it has few."""
@@ -47,8 +51,6 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
     rows: list[Row] = []
     heading, indented = None, False
     for label, value, indent in _entries(lines[start:], separator, column):
-        if any(row.printed == label for row in rows) and heading is None:
-            break  # R and lifelines go on to print further columns for the same rows.
         if not value:
             heading, indented = label, False
             continue
@@ -63,7 +65,7 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
 
 
 def _separator(lines: list[str]) -> str | None:
-    for mark, pattern in (("\t", r"\t"), ("|", r"\s\|\s"), (";", ";"), (",", r'[^\d\s],[-\d"]|,[-+]?\d*\.\d')):
+    for mark, pattern in (("\t", r"\t"), ("|", r"\s\|\s"), (";", ";"), (",", r"[^\d\s],\S|,[-+]?\d*\.\d")):
         if 2 * sum(bool(re.search(pattern, line)) for line in lines) > len(lines):
             return mark
     return None
@@ -84,6 +86,9 @@ def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tup
             continue
         for pattern in (_COEFFICIENT, _RATIO):
             found = [at for at, cell in enumerate(cells) if pattern.match(cell) and not re.search("lower|upper", cell)]
+            if separator is None and len(cells) == 1 and not re.search("lower|upper", line):
+                # With single spaces, as copied from a PDF, only the first column of numbers can be told.
+                found = [1 for _ in re.finditer(rf"(?<!\S)(?:{pattern.pattern})", line, re.I)]
             if len(found) > 1:
                 raise InputError("The table has several columns of estimates. Paste only those of the one model.")
             if found:
@@ -149,7 +154,8 @@ def _term(label: str, known: Known) -> str:
     if len(factors := re.split(r"(?<! ):(?! )(?![^\[]*\])| [*×x] ", label)) > 1 and all(factors):
         return " * ".join(_term(factor, known) for factor in factors)
     if found := re.fullmatch(r"(?:np\.)?(log|ln|log2|log10|sqrt)(?:\((.+)\)| (.+))", label, re.I):
-        return f"{found[1].lower()}({_term(found[2] or found[3], known)})"
+        name, plus, shift = (found[2] or found[3]).partition("+")
+        return f"{found[1].lower()}({_term(name.strip(), known)}{plus and ' + '}{shift.strip()})"
     if found := re.fullmatch(r"(?:I\()?([\w.]+?) ?(?:(?:\^|\*\*) ?(\d)|²)\)?", label):
         return f"{_term(found[1], known)} ** {found[2] or 2}"
     if found := re.fullmatch(r"I\(([\w.]+) ?/ ?([\d.]+)\)", label) or re.match(rf"(.+?)[ ,(]+per ({_NUMBER})", label):

@@ -5,20 +5,30 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...data.columns import level_key
+from ...data.cohort import Cohort
+from ...data.columns import level_key, levels_of
 from ...data.durations import Duration
 from ...data.errors import InputError
 from ...data.variables import Variable
 from ..examples import half_last_place, run_examples
 from .building import formula_from_coefficients
-from .coefficient_table import INTERCEPT, Row
+from .coefficient_table import INTERCEPT, Known, Row
 from .model import FormulaModel
 
 # Printed coefficients are rounded, so a right transcription may miss the printed risk by this share of it.
 ROUNDING_ALLOWED = 0.02
+_MOST_LEVELS = 30
 _TEXT = r'"(?:[^"\\]|\\.)*"'
 _WORD = r"(?<![\w.])(?!(?:and|or|not|if|else)\b)([^\W\d]\w*)\b(?!\s*\()"
 _INPUT = re.compile(rf"{_TEXT}|(?:`([^`]+)`|{_WORD})(?:\s*==\s*({_TEXT}))?")
+
+
+def known_columns(cohort: Cohort) -> Known:
+    """What lets R's 'sexM' be read as the level M of the column sex."""
+    columns = ((name, cohort.column(name)) for name in cohort.kinds)
+    return {
+        name: levels_of(column)[1] if column.head(10_000).nunique() <= _MOST_LEVELS else [] for name, column in columns
+    }
 
 
 def printed_levels(rows: Sequence[Row]) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from ...validation.arrays import Floats, Ints, kernel
 from .part import Estimator, FlagArray, FloatArray, IntArray, Part, require, require_times, require_vectors
 
-_ROWS_IN_CACHE = 512
+_ROWS_TOGETHER = 128
 
 
 class Trees(Part):
@@ -78,31 +78,41 @@ class Trees(Part):
 
     def total(self, x: Floats, values: Floats, start: float = 0.0) -> Floats:
         """For each row, the sum over trees of its leaf's row of `values`, in the precision that they have."""
-        require(x.shape[1] >= self.width and len(values) == self.leaves, "its trees do not fit its columns")
+        require(x.shape[1] >= max(self.width, 1) and len(values) == self.leaves, "its trees do not fit its columns")
         totals = np.full((len(x), values.shape[1]), start, values.dtype)
         _add_leaves(self.rounded(x), self.roots, *self._walk, np.ascontiguousarray(values), totals)
         return totals.astype(float)
 
     @cached_property
     def _walk(self) -> tuple[Ints, Floats]:
-        """One record for each node, so that a step touches one cache line. A leaf holds its number."""
-        second = np.where(self.left < 0, self.leaf, self.right)
-        nodes = np.column_stack([self.left, second, self.feature, self.missing_left]).astype(np.int32)
-        return nodes, self.threshold.astype(float)
+        """For each node: left, right, feature, missing_left and leaf number. A leaf leads to itself."""
+        at_leaf, own = self.left < 0, np.arange(len(self.left))
+        children = [np.where(at_leaf, own, side) for side in (self.left, self.right)]
+        nodes = np.column_stack([*children, self.feature * ~at_leaf, self.missing_left, self.leaf * at_leaf])
+        return nodes.astype(np.uint32), self.threshold.astype(float)
 
 
 @kernel
 def _add_leaves(x: Floats, roots: Ints, nodes: Ints, threshold: Floats, values: Floats, totals: Floats) -> None:
-    for first in range(0, len(x), _ROWS_IN_CACHE):
+    """A block of rows steps down a tree together and without branches, which the processor could not foresee."""
+    at = np.empty(_ROWS_TOGETHER, np.uint32)
+    for first in range(0, len(x), _ROWS_TOGETHER):
+        block, sums = x[first : first + _ROWS_TOGETHER], totals[first : first + _ROWS_TOGETHER]
         for root in roots:
-            for row in range(first, min(first + _ROWS_IN_CACHE, len(x))):
-                node = root
-                while nodes[node, 0] >= 0:
-                    value = x[row, nodes[node, 2]]
-                    goes_left = (value <= threshold[node]) | ((value != value) & (nodes[node, 3] != 0))
-                    node = nodes[node, 1 - goes_left]
+            at[:] = root
+            moving = True
+            while moving:
+                moving = False
+                for row in range(len(block)):
+                    node = at[row]
+                    value = block[row, nodes[node, 2]]
+                    right = ~((value <= threshold[node]) | ((value != value) & (nodes[node, 3] != 0)))
+                    at[row] = nodes[node, np.uint32(right)]
+                    moving |= at[row] != node
+            for row in range(len(block)):
+                leaf = nodes[at[row], 4]
                 for column in range(values.shape[1]):
-                    totals[row, column] += values[nodes[node, 1], column]
+                    sums[row, column] += values[leaf, column]
 
 
 class TreeSum(Estimator):

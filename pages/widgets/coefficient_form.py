@@ -1,0 +1,133 @@
+"""Builds a formula model from a pasted table of coefficients, and proves it on one worked patient."""
+
+from dataclasses import astuple
+
+import pandas as pd
+import streamlit as st
+
+from ...core.store.models import save_model
+from ...data.cohort import Cohort
+from ...data.errors import InputError
+from ...data.variables import Variable
+from ...models.formula.coefficient_table import Known, Row, read_table
+from ...models.formula.model import FormulaModel
+from ...models.formula.transcription import (
+    known_columns,
+    printed_levels,
+    proved,
+    table_inputs,
+    transcribed_model,
+    without_reference,
+)
+from . import draft
+from .downloads import logged_download
+from .patient_form import ask_horizon, ask_patient
+from .text import literal
+
+_LINKS = {"logistic": "Logistic", "cox": "Cox", "fine_gray": "Fine-Gray"}
+_CENTRINGS = {
+    "No": "It is for a patient whose terms are all zero. Usual for Fine-Gray, and R's basehaz(centered = FALSE).",
+    "Yes": "It is for the average patient. Usual in papers, lifelines and R's survfit.",
+}
+_EXAMPLE = "Term\tHazard ratio (95% CI)\nAge, per 10 years\t1.35 (1.21-1.50)\nSex\n  Female\tReference\n  Male\t1.49"
+
+
+def coefficient_form(key: str, cohort: Cohort | None = None) -> str | None:
+    """Gives the registered model's reference once it has been proved and saved."""
+    text = st.text_area("Paste the table, with its header", height=170, placeholder=_EXAMPLE, key=f"{key}:table")
+    if not text.strip():
+        return None
+    known = draft.remembered("known columns", cohort and cohort.digest, lambda: known_columns(cohort) if cohort else {})
+    try:
+        rows = _checked_rows(read_table(text, known), f"{key}:{hash(text)}")
+        model = _model(rows, _inputs(rows, known, key), key)
+        model = model and _proved(model, key)
+    except InputError as error:
+        st.warning(literal(error))
+        return None
+    if model is None:
+        return None
+    st.success("The formula reproduces the worked patient, who is saved with it and checked whenever it is opened.")
+    with st.container(horizontal=True):
+        saving = st.button("Save the model", type="primary", key=f"{key}:save")
+        content = model.to_yaml().encode()
+        logged_download("Download the formula file", "model.yaml", lambda: content, about=model.name)
+    return save_model(model) if saving else None
+
+
+def _checked_rows(rows: list[Row], key: str) -> list[Row]:
+    st.caption(
+        'Check each term, and correct it if need be: age / 10, log(creatinine), sex == "M", hinge(age, 65). '
+        "Ratios have been turned into coefficients."
+    )
+    table = pd.DataFrame(map(astuple, rows), columns=pd.Index(["As printed", "Term", "Coefficient"]))
+    edited = st.data_editor(table, num_rows="dynamic", hide_index=True, key=key).dropna(how="all")
+    if edited[["Term", "Coefficient"]].isna().any(axis=None):
+        raise InputError("A row lacks its term or its coefficient. Fill it in, or delete the row.")
+    return [Row(str(printed), term.strip(), value) for printed, term, value in edited.itertuples(index=False)]
+
+
+def _inputs(rows: list[Row], known: Known, key: str) -> dict[str, Variable]:
+    references, printed = {}, printed_levels(rows)
+    for name in without_reference(rows):
+        others = [level for level in known.get(name, ()) if level not in printed[name]]
+        references[name] = st.multiselect(
+            literal(f"The reference level of '{name}', which has no coefficient"),
+            others,
+            others if len(others) == 1 else [],
+            accept_new_options=True,
+            key=f"{key}:reference:{name}",
+        )
+    inputs = table_inputs(rows, references)
+    with st.expander("Units and valid ranges"):
+        for name in [name for name, variable in inputs.items() if not variable.levels]:
+            left, middle, right = st.columns(3)
+            unit = left.text_input(literal(f"Unit of {name}"), key=f"{key}:unit:{name}")
+            low = middle.number_input("Lowest", value=None, format="%g", key=f"{key}:low:{name}")
+            high = right.number_input("Highest", value=None, format="%g", key=f"{key}:high:{name}")
+            if low is not None and high is not None and low >= high:
+                raise InputError(f"The lowest value of '{name}' is not below its highest. Correct them.")
+            inputs[name] = Variable(unit=unit or None, range=None if low is None and high is None else (low, high))
+    return inputs
+
+
+def _model(rows: list[Row], inputs: dict[str, Variable], key: str) -> FormulaModel | None:
+    left, right = st.columns(2)
+    name = left.text_input("Name of the model", "published_model", max_chars=100, key=f"{key}:name")
+    link = right.radio("Kind of model", _LINKS, None, _LINKS.__getitem__, f"{key}:link", horizontal=True)
+    with st.expander("Source and intended use"):
+        labels = {"citation": "Citation", "outcome": "The event that it predicts", "intended_use": "Intended use"}
+        about = {field: st.text_input(label, key=f"{key}:{field}") or None for field, label in labels.items()}
+    if link is None:
+        return None
+    baseline, centre = [], None
+    if link != "logistic":
+        hint = "5y=0.804; 10y=0.61. Without it the model only ranks."
+        typed = st.text_input("Baseline survival", placeholder=hint, key=f"{key}:baseline")
+        baseline = [entry for entry in typed.split(";") if entry.strip()]
+        if baseline and (centre := _centre(rows, key)) is None:
+            return None
+    return transcribed_model(name, link, rows, inputs, baseline=baseline, centre=centre, **about)
+
+
+def _centre(rows: list[Row], key: str) -> float | None:
+    centred = st.radio("Is the baseline centred?", _CENTRINGS, None, captions=[*_CENTRINGS.values()], key=f"{key}:c")
+    if centred != "Yes":
+        return None if centred is None else 0.0
+    mean = st.number_input("The average patient's linear predictor", value=None, format="%g", key=f"{key}:mean")
+    if mean is not None:
+        return mean
+    with st.expander("Or the mean of each term"):
+        terms = [row for row in rows if row.coefficient]
+        means = [st.number_input(literal(r.term), value=None, format="%g", key=f"{key}:mean:{r.term}") for r in terms]
+    return None if None in means else sum(row.coefficient * (m or 0) for row, m in zip(terms, means, strict=True))
+
+
+def _proved(model: FormulaModel, key: str) -> FormulaModel | None:
+    st.markdown("**Prove it on one patient** whose answer the source gives")
+    patient, time = ask_patient(model, f"{key}:patient"), ask_horizon(model, f"{key}:horizon")
+    label, hint = ("The source's risk", "10.5%") if model.gives_risk else ("The source's linear predictor", "1.23")
+    answer = st.text_input(label, placeholder=f"For example {hint}", key=f"{key}:answer", width=320)
+    if not answer or None in patient.values():
+        return None
+    return proved(model, patient, answer, time and f"{time.amount!r} {time.unit}")

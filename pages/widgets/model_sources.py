@@ -1,0 +1,70 @@
+"""The ways to come by a model: pick one, or upload a file. Each gives the reference that opens it."""
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from ...core.prediction.facts import inputs_table, model_facts
+from ...core.sources.models import completed
+from ...core.store.models import list_models, save_model
+from ...core.store.uploads import upload_path
+from ...data.durations import DAYS
+from ...data.errors import InputError
+from ...models.library import library_titles
+from ...models.loading import load_model
+from ...models.model import Model
+from . import draft
+from .document import show_blocks
+from .text import literal
+
+
+def pick_model(key: str) -> str | None:
+    offered = library_titles() | {m.source: f"{m.label} (added {m.added:%d %b %Y})" for m in list_models()}
+    return st.selectbox("Model", offered, index=None, format_func=offered.__getitem__, key=key)
+
+
+def upload_model(key: str) -> str | None:
+    """Registers the file at once if it is complete, and otherwise asks for what it lacks."""
+    upload = st.file_uploader(
+        "Model file",
+        key=key,
+        help="A formula in YAML or JSON, a CohortLens archive, skops, XGBoost JSON or UBJ, or LightGBM text.",
+    )
+    if upload is None:
+        return None
+    more = st.expander("If the file does not name its inputs or its event")
+    names = more.text_input("Its inputs in order, separated by commas", key=f"{key}:names")
+    event = more.text_input("The class that means the event", key=f"{key}:event")
+    model = draft.remembered(key, (upload.file_id, names, event), lambda: _read(upload, names, event))
+    if isinstance(model, str):
+        st.error(literal(model))
+        return None
+    unit, baseline = None, ""
+    if model.lacks_time_unit:
+        question = f"The model's times run to {model.times[-1].amount:,.6g}. What is their unit?"
+        unit = st.radio(question, DAYS, index=None, horizontal=True, key=f"{key}:unit")
+        if unit is None:
+            return None
+    elif not model.gives_risk and model.link == "cox":
+        st.info("This model has no baseline, so it only ranks patients. To get risks, give its developers' baseline.")
+        baseline = st.text_input("Baseline survival at a score of 0", placeholder="5y=0.804; 10y=0.61", key=f"{key}:s")
+        if not st.button("Use with this baseline" if baseline else "Use as a ranking", key=f"{key}:use"):
+            return None
+    entries = [entry for entry in baseline.split(";") if entry.strip()]
+    chosen = (upload.file_id, names, event, unit, baseline)
+    return draft.remembered(f"{key}:saved", chosen, lambda: save_model(completed(model, unit, entries)))
+
+
+def _read(upload: UploadedFile, names: str, event: str) -> Model | str:
+    """A refusal is kept as its message, so that the file is not opened again at every click."""
+    listed = [name.strip() for name in names.split(",") if name.strip()]
+    try:
+        with st.spinner("Checking the file"), upload_path(upload, upload.name) as path:
+            return load_model(path, upload.name, input_names=listed or None, event_class=event or None)
+    except InputError as error:
+        return str(error)
+
+
+def about_model(model: Model, key: str, *, expanded: bool = False) -> None:
+    with st.expander("About this model", expanded):
+        st.markdown("  \n".join(f"**{label}:** {literal(text)}" for label, text in model_facts(model)))
+        show_blocks([inputs_table(model)], key)
