@@ -12,6 +12,7 @@ from ..core.dynamic.trajectories import Trajectory, outcome_figure, patient_choi
 from ..core.examples import example
 from ..core.explanations.sample import input_label
 from ..core.jobs.jobs import start_job
+from ..core.study.data import END_DATES
 from ..core.study.study import make_study
 from ..data.cohort import Cohort
 from ..models.model import Model
@@ -23,6 +24,8 @@ from .widgets.downloads import patient_download
 from .widgets.text import literal
 
 _MEASUREMENTS_SHOWN = 3
+# These change who is analysed, so the study must refuse them rather than go on without.
+_NEVER_DROPPED = {"eligibility", "weight", "data_rules"}
 
 
 def dynamic_page() -> None:
@@ -30,7 +33,7 @@ def dynamic_page() -> None:
     if not draft.get("cohort"):
         _introduction()
     cohort, model = current_cohort(), current_models()[0]
-    if not (draft.get("id") and draft.get("time")):
+    if not (draft.get("id") and any(map(draft.get, ("time", *END_DATES)))):
         send_back("Following patients needs a column for the patient and one for follow-up.", "Set the roles", "cohort")
     folded = st.session_state.setdefault(f"dynamic_folded:{cohort.digest}", bool(draft.get("measured_at")))
     with st.expander("Measurements, windows and alerts", expanded=not folded):
@@ -77,7 +80,14 @@ def _settings(cohort: Cohort, model: Model) -> dict[str, Any] | None:
     draft.widget(right.text_input, "Predict every", "landmark_step", "", placeholder="The usual gap, or like 1d or 6h")
     dates = [name for name in timed if cohort.kinds[name] == "date"]
     if when in dates:
-        draft.widget(left.selectbox, "Time runs from", "start", options=dates, index=None, placeholder="First record")
+        draft.widget(
+            left.selectbox,
+            "Time runs from",
+            "start",
+            options=dates,
+            index=None,
+            placeholder="Index date or first record",
+        )
     else:
         draft.update(start=None)
     draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=columns, placeholder="None")
@@ -86,7 +96,7 @@ def _settings(cohort: Cohort, model: Model) -> dict[str, Any] | None:
         st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return None
     return (
-        {key: value for key, value in draft.settings().items() if key in SETTINGS}
+        {key: value for key, value in draft.settings().items() if key in SETTINGS | _NEVER_DROPPED}
         | other
         | {"models": draft.get("models")[:1]}
     )

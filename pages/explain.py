@@ -113,7 +113,7 @@ def _by_group(found: _Found) -> None:
 def _accuracy(found: _Found) -> None:
     record = draft.remembered("shuffled", found.run.study, lambda: importance_of(found.run))
     if record is None:
-        st.info("There are too few events to tell which inputs the model's accuracy relies on.")
+        st.info("There are too few events, or too many inputs, to tell which the model's accuracy relies on.")
     else:
         show_blocks([*importance_blocks(record, found.run.study, partial(input_label, found.explained.model))], "loss")
 

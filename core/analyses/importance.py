@@ -13,7 +13,10 @@ from ..run import Run
 from .analysis import Analysis
 from .publishing import outcome_counts
 
-MOST_ROWS = 10_000
+MOST_ROWS, FEWEST_ROWS = 10_000, 2_000
+# Rows are fewer for a wide model or imputed inputs, so that rows x inputs x imputations stays near this.
+WORK = 100_000
+MOST_INPUTS = 200
 MOST_TIMES = 10
 MOST_IMPUTATIONS = 5
 
@@ -35,14 +38,16 @@ def _times(run: Run) -> list[float | None]:
 
 
 def importance_of(run: Run) -> PermutationImportance | None:
-    """None for stored predictions, and where there are too few events to publish."""
+    """None for stored predictions, for very wide models, and where there are too few events to publish."""
     candidate = run.candidates[0]
-    if not candidate.model.recomputable or not candidate.model.inputs:
+    if not candidate.model.recomputable or not 0 < len(candidate.model.inputs) <= MOST_INPUTS:
         return None
     times = [time for time in _times(run) if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
     if not times:
         return None
-    rows = np.sort(np.random.default_rng(run.study.seed).permutation(len(run.outcome))[:MOST_ROWS])
+    imputations = run.imputations[:MOST_IMPUTATIONS]
+    most = int(np.clip(WORK // (len(candidate.model.inputs) * len(imputations)), FEWEST_ROWS, MOST_ROWS))
+    rows = np.sort(np.random.default_rng(run.study.seed).permutation(len(run.outcome))[:most])
     durations = [None if time is None else run.study.duration(time) for time in times]
     by_imputation = [
         permutation_importance(
@@ -53,7 +58,7 @@ def importance_of(run: Run) -> PermutationImportance | None:
             is_risk=[candidate.has_risk(duration) for duration in durations],
             seed=run.study.seed,
         )
-        for completed in run.imputations[:MOST_IMPUTATIONS]
+        for completed in imputations
     ]
     return PermutationImportance(len(rows), [_pooled(found) for found in zip(*by_imputation, strict=True)])
 

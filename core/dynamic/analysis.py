@@ -105,7 +105,14 @@ def _empty_results(tracking: Tracking) -> Results:
         cohort_digest=cohort.digest,
         models=[
             ModelFacts(
-                candidate.name, model.title, model.citation, model.method, model.digest, [*model.inputs], use, risk_at
+                candidate.name,
+                study.model_name or model.title,
+                model.citation,
+                model.method,
+                model.digest,
+                [*model.inputs],
+                use,
+                risk_at,
             )
         ],
         horizons=[*windows],

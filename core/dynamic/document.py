@@ -82,10 +82,12 @@ def _get(results: Results, metric: str, window: float | None, group: str | None 
 
 def _performance_sentences(results: Results, record: Landmarks) -> str:
     auc, ratio = (_get(results, metric, record.window) for metric in ("auc", "oe_ratio"))
-    subject = f"{event_name(results)} within the next {results.study.duration(record.window)}"
+    subject = f"{results.study.outcome_label or 'the event'} within the next {results.study.duration(record.window)}"
     if auc is None or auc.value is None:
         return f"There are too few patients with or without {subject} to judge the model."
-    text = f"Over all landmarks, the model ranks patients for {subject} with an AUC of {shown('auc', auc)}."
+    text = (
+        f"Over all landmarks, the model ranks patients by their risk of {subject} with an AUC of {shown('auc', auc)}."
+    )
     if ratio and ratio.value is not None:
         verdict = {1: "Its risks are too low", -1: "Its risks are too high", 0: "Its risks are not clearly off"}
         opening = verdict[side(ratio, 1)] + " on average" if ratio.lower is not None else "On average"
@@ -194,14 +196,14 @@ def _alerts(results: Results, record: Landmarks) -> Iterator[Block]:
     name, study = results.models[0].name, results.study
     found = {m: [results.get(m, name, record.window, at=at) for at in results.thresholds] for m in _ALERTS}
     yield Table(
-        caption=f"Alerts for {event_name(results)} within {study.duration(record.window)} (95% limits)",
+        caption=f"Alerts for the event within {study.duration(record.window)} (95% limits)",
         columns=["Alerting at", *(_threshold(results, at).capitalize() for at in results.thresholds)],
         rows=[
             [label.format(unit=study.time_unit), *(_alert_cell(cell, style) for cell in found[metric])]
             for metric, (label, style) in _ALERTS.items()
         ],
         widths=[2.0, *[1.0] * len(results.thresholds)],
-        note="Every landmark that reaches the threshold counts as an alert, so more frequent landmarks give more alerts. "
+        note="Every prediction that reaches the threshold is an alert, so more frequent landmarks give more. "
         "An alert that no event was seen to follow is not counted as true. "
         + reasons([cell for cells in found.values() for cell in cells]),
     )

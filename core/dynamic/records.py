@@ -12,9 +12,11 @@ from ...data.columns import level_key, levels_of, numbers_of
 from ...data.durations import DAYS
 from ...data.errors import InputError, nearest, quoted
 from ...data.landmarks import History, per_patient
-from ...data.roles import Roles, code_outcome
+from ...data.roles import code_outcome
 from ...data.specifications import specify
 from ...validation.arrays import Floats, Ints
+from ..intake.outcomes import with_outcome
+from ..study.data import DataSettings
 from ..study.explanation import LandmarkSettings
 
 
@@ -45,7 +47,7 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
         )
     if study.measured_at in (study.time, study.id, study.event):
         raise InputError(f"'{study.measured_at}' cannot also say when a row was measured. Choose another column.")
-    for name in (study.id, study.event, study.time, study.measured_at, study.start, *others):
+    for name in (*study.date_columns(), study.id, study.event, study.time, study.measured_at, study.start, *others):
         if name and name not in cohort.kinds:
             raise InputError(f"The cohort has no column '{name}'. {nearest(name, cohort.kinds)}")
     codes, identifiers = levels_of(cohort.column(study.id))
@@ -84,7 +86,10 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
 
 def other_code(cohort: Cohort, settings: dict[str, Any]) -> str | None:
     """The outcome code whose meaning is still to be given, if there is one."""
-    roles = specify(Roles, {key: settings[key] for key in Roles.model_fields if key in settings}, "The roles")
+    roles = specify(
+        DataSettings, {key: settings[key] for key in DataSettings.model_fields if key in settings}, "The study"
+    )
+    cohort = with_outcome(roles, cohort)
     undeclared = code_outcome(cohort.column(roles.event), roles).undeclared
     return undeclared[0] if len(undeclared) == 1 and not roles.competing_values else None
 
@@ -121,7 +126,8 @@ def _clock(study: LandmarkSettings, cohort: Cohort, patient: Ints) -> tuple[Floa
     dated = [cohort.kinds[name] == "date" for name in names]
     if study.start and not (cohort.kinds[study.start] == "date" and any(dated)):
         raise InputError(f"--start is for dates, and '{study.start}' or both time columns hold none. Leave it out.")
-    if any(dated) and not all(dated) and not study.start:
+    origin = study.start or study.index_date
+    if any(dated) and not all(dated) and not origin:
         raise InputError(
             f"One of '{names[0]}' and '{names[1]}' holds dates and the other does not. Name the column with the date "
             "that time runs from, such as admission, with --start."
@@ -131,8 +137,8 @@ def _clock(study: LandmarkSettings, cohort: Cohort, patient: Ints) -> tuple[Floa
         for name, is_date in zip(names, dated, strict=True)
     ]
     if any(dated):
-        if study.start:
-            start = per_patient(patient, _seconds(cohort, study.start), "start date")[patient]
+        if origin:
+            start = per_patient(patient, _seconds(cohort, origin), "start date")[patient]
         else:
             start = pd.Series(times[0]).groupby(patient).transform("min").to_numpy()
         times = [(t - start) / 86_400 / unit_days if is_date else t for t, is_date in zip(times, dated, strict=True)]

@@ -18,10 +18,11 @@ from ...models.model import Model
 from ...validation.arrays import Flags, Floats
 from ..candidates import Candidate, candidates_of
 from ..intake.inputs import checked_inputs
+from ..intake.outcomes import with_outcome
 from ..report.render.spreadsheet import render_csv
 from ..sources.cohorts import open_cohort
 from ..sources.models import open_choice
-from ..study.data import DataSettings
+from ..study.data import END_DATES, DataSettings
 from ..study.explanation import ExplanationSettings
 from ..study.study import Study
 from .landmarks import chosen_landmarks
@@ -30,7 +31,7 @@ from .records import Records, read_records
 SETTINGS = {
     *("format", "cohort", "categorical", "models", "id", "event", "event_value", "competing_values", "time"),
     *("time_unit", "horizons", "thresholds", "subgroups", "bootstrap", "seed", "min_cell", "title", "outcome_label"),
-    "model_time_unit",
+    *("model_name", "model_time_unit", "index_date", *END_DATES),
     *Shaping.model_fields,
     *(ExplanationSettings.model_fields.keys() - DataSettings.model_fields.keys()),
 }
@@ -105,9 +106,9 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     if model.gives_risk and study.alert_thresholds:
         raise InputError(f"'{model.name}' gives risks, so a threshold is between 0 and 1. Write 10% as 0.1.")
     mapped = checked_inputs(supplied, study, [model])
-    roles = (study.id, study.event, study.time, study.measured_at, study.start, *study.subgroups)
+    roles = (study.id, study.event, study.time, study.measured_at, study.start, *study.date_columns(), *study.subgroups)
     spelled = match_names([name for name in roles if name and name not in mapped.kinds], mapped.kinds)
-    mapped = mapped.with_columns({name: mapped.column(column) for name, column in spelled.items()})
+    mapped = with_outcome(study, mapped.with_columns({name: mapped.column(at) for name, at in spelled.items()}))
     records = read_records(study, mapped, study.subgroups)
     history = records.history(model.read_inputs(mapped))
     landmarks = chosen_landmarks(study, history)

@@ -61,7 +61,7 @@ def outcome_figure(tracking: Tracking) -> Figure:
             y += [*values[rows].round(4).tolist(), None]
         landmarks = np.unique(table.landmark[group])
         medians = [float(np.median(values[group[table.landmark[group] == landmark]])) for landmark in landmarks]
-        median = Series(label="Median", x=landmarks.tolist(), y=[*medians], colour=status)
+        median = Series(label="Median of those still followed", x=landmarks.tolist(), y=[*medians])
         title = f"{_names(tracking)[status]} ({len(patients):,})"
         time = Axis(label=f"Time ({tracking.study.time_unit})")
         charts.append(Chart(title=title, x=time, y=_y_axis(tracking), series=[Series(x=x, y=y, colour=None), median]))

@@ -97,7 +97,9 @@ def overall_blocks(summary: ExplanationSummary) -> Iterator[Block]:
         sizes = factor * np.array(summary.importance)[:, places]
         charts = [
             _over_time(summary, places, "Importance over time", Axis(label=unit.capitalize()), sizes),
-            _over_time(summary, places, "Share of all importance", Axis(percent=True), shares),
+            _over_time(
+                summary, places, "Share of all importance", Axis(percent=True, range=(0, 1.1 * shares.max())), shares
+            ),
         ]
         yield Figure(charts=charts, caption="Contributions grow as risk builds up; shares show which inputs lead when.")
 

@@ -82,8 +82,8 @@ def patient_blocks(
         for label, colour, sign in (("Raises it", 1, 1), ("Lowers it", 0, -1))
         if (rows := [at for at, size in enumerate(sizes) if sign * size > 0])
     ]
-    when, x = f" at {horizon}" if horizon else "", Axis(label=unit.capitalize(), rules=[0])
-    charts = [Chart(title=f"Contributions{when}", x=x, y=Axis(names=names), series=bars)]
+    when, x = f" within {horizon}" if horizon else "", Axis(label=unit.capitalize(), rules=[0])
+    charts = [Chart(title=f"Contributions to the {found.scale}{when}", x=x, y=Axis(names=names), series=bars)]
     if horizon and len(found.times) > 1:
         times = [time.to(horizon.unit) if time else None for time in found.times]
         lines = contribution_lines(times, own, margins, labels, order[:MOST_LINES].tolist())

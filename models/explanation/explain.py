@@ -22,7 +22,7 @@ from .mixtures import FEWEST_PASSES, Mixtures, enumerated_shap, passes_within, s
 from .structure import exact_solver
 
 DEFAULT_BUDGET = 4_000_000
-MOST_VALUES = 250_000_000
+MOST_VALUES, MOST_INPUTS = 250_000_000, 300
 # A formula is cheap enough to enumerate up to this width whatever the budget.
 _WIDEST_ENUMERATED_FORMULA = 12
 _WIDEST_FOR_LIBRARY, _MOST_BACKGROUND_FOR_LIBRARY = 12, 100
@@ -139,6 +139,8 @@ def _refuse_unusable(
 ) -> None:
     if not (len(inputs) and len(background) and times):
         raise InputError("An explanation needs at least one row, one background row and one time.")
+    if len(model.inputs) > MOST_INPUTS:
+        raise InputError(f"'{model.name}' has over {MOST_INPUTS} inputs, too many to explain. Fit it on fewer.")
     if (size := len(inputs) * len(model.inputs) * len(times)) > MOST_VALUES:
         raise InputError(f"That is {size:,} contributions, and the limit is {MOST_VALUES:,}. Take fewer rows or times.")
     require_times(model, times)

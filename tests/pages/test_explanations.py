@@ -55,7 +55,7 @@ def test_following_patients_asks_what_the_other_outcome_means(tmp_path, formula_
     assert not app.get("plotly_chart")
     app.radio[0].set_value("competing").run()
     assert "Competing event at 3 years" in app.selectbox[-1].options[0]
-    assert "The risk at 1 year is" in words(app)
+    assert "The risk within 1 year is" in words(app)
     app.number_input[0].set_value(7.0).run()
     app.pills[0].set_value("By outcome").run()
     assert app.session_state["draft"]["thresholds"] == [0.07] and len(app.get("plotly_chart")) == 2

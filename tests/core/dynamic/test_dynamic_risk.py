@@ -76,6 +76,8 @@ def test_row_order_dates_and_an_outcome_given_once_change_nothing(ward):
     dated = ward.assign(**{name: admitted + pd.to_timedelta(ward[name], unit="D") for name in ("day", "stay")})
     for frame in (ward.sample(frac=1, random_state=0), ward.assign(left=ward["left"].where(last)), dated):
         pd.testing.assert_frame_equal(followed(frame).frame(), expected)
+    calendar = {"time": None, "index_date": "admitted", "last_contact": "stay", "horizons": ["7d", "1d"]}
+    pd.testing.assert_frame_equal(followed(dated.assign(admitted=admitted), **calendar).frame(), expected)
 
 
 def test_a_landmark_equals_scikit_learn_with_discharge_as_no_death(ward):
