@@ -69,6 +69,8 @@ def pool_estimates(estimates: Sequence[Estimate], scale: Scale = NATURAL) -> Est
 def pool_evaluations(evaluations: Sequence[Evaluation]) -> Evaluation:
     """One evaluation from one for each imputation, each with its own share of the resamples.
 
+    A metric's name chooses its scale and bounds, so a difference must not go under the name of what it compares.
+
     The pooled replicates and influence have Rubin's total variance, and so has any difference between them.
     """
     if len(evaluations) == 1:

@@ -44,7 +44,7 @@ def _added_attributes(run: Run, results: Results) -> AddedAttributes | None:
     patient = run.outcome.patient
     chosen = np.random.default_rng(run.study.seed).random(patient.max() + 1) < MOST_ROWS / len(patient)
     found = run.pool(partial(_changes, rows=np.flatnonzero(chosen[patient]), codes=codes))
-    changes = {name: {metric: found.get(metric, name) for metric in CHANGES} for name in codes}
+    changes = {name: {metric: found.get(f"{metric}_change", name) for metric in CHANGES} for name in codes}
     return AddedAttributes(changes, sampled=len(patient) > MOST_ROWS)
 
 
@@ -61,7 +61,7 @@ def _changes(run: Run, rows: Ints, codes: dict[str, Ints]) -> Evaluation:
         )
 
     alone, unfitted = refitted(np.zeros(len(rows), np.int64)), not_estimable("The regression did not converge.")
-    changes = Evaluation({Key(metric, name): unfitted for name in codes for metric in CHANGES})
+    changes = Evaluation({Key(f"{metric}_change", name): unfitted for name in codes for metric in CHANGES})
     added = [Prediction(name, risk) for name, groups in codes.items() if (risk := refitted(groups[rows])) is not None]
     if alone is None:
         return changes
@@ -75,7 +75,8 @@ def _changes(run: Run, rows: Ints, codes: dict[str, Ints]) -> Evaluation:
     )
     for key in found.estimates:
         if key.model and key.metric in CHANGES:
-            changes.estimates[Key(key.metric, key.model)] = paired_difference(found, key, key._replace(model=""))
+            change = paired_difference(found, key, key._replace(model=""))
+            changes.estimates[Key(f"{key.metric}_change", key.model)] = change
     return changes
 
 

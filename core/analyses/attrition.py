@@ -41,11 +41,11 @@ def _attrition(run: Run, results: Results) -> Attrition | None:
         for metric, flags in zip(("smd_lost", "smd_administrative"), kinds, strict=True):
             if flags.any():
                 comparisons.append((metric, horizon, run.cohort, still_at_risk_weights(run.outcome, flags)))
-    repeats = rows_per_patient(run)
+    repeats, tabulated = rows_per_patient(run), run.study.attrition_tables
     for name, is_category in described_columns(run).items() if comparisons else ():
         for metric, horizon, cohort, groups in comparisons:
             first, second = tally_groups(cohort.column(name), is_category, groups, quartiles=False)
-            smd = publishable(difference(first, second, repeats), (first, second), run.privacy, tabulated=False)
+            smd = publishable(difference(first, second, repeats), (first, second), run.privacy, tabulated=tabulated)
             results.values[Address(metric, None, horizon, None, name)] = smd
     return Attrition(censoring) if censoring and run.preparation.potential_follow_up is not None else None
 

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from cohortlens.core.analyses.added_attributes import AddedAttributes
 from cohortlens.core.analyses.development_comparison import DevelopmentComparison
 from cohortlens.core.analyses.tiers import Tiers
 from cohortlens.core.privacy import SUPPRESSED
@@ -204,3 +205,6 @@ def test_tiers_and_groups_are_pooled_over_imputations(simulate, study_of, formul
     for group in ("risk tier=High", "sex=F"):
         ratio = results.get("oe_ratio", "truth", 5, group)
         assert "Rubin" in ratio.method and ratio.lower < 1 < ratio.upper
+    for change in results.detail(AddedAttributes).changes["sex"].values():
+        assert change.lower < change.value < change.upper < change.lower + 0.05
+        assert change.value == pytest.approx((change.lower + change.upper) / 2)
