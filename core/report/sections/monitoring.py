@@ -30,11 +30,12 @@ def _monitoring(results: Results) -> Iterator[Block]:
         )
     if monitoring.matured_by:
         yield Paragraph(
-            text=f"Outcomes have matured for patients up to part of {monitoring.matured_by}. Later patients count "
+            text=f"Outcomes have matured for patients up to a day in {monitoring.matured_by}. Later patients count "
             "towards workload, missing inputs and case mix, but not towards AUC or calibration."
         )
     for unit, points in (("Period", monitoring.periods), ("Extract", monitoring.extracts)):
         if points:
+            yield Paragraph(text=f"From {unit.lower()} to {unit.lower()}", style="heading")
             yield from _trend(results, unit, points)
 
 

@@ -83,3 +83,8 @@ def test_policies_are_saved_and_only_a_reviewer_replaces_one(cli, tmp_path, pers
     assert open_policy("Ward models").criteria == open_policy("example").criteria
     with person("ana", "analyst"), pytest.raises(AccessError):
         save_policy(Policy(name="Ward models", criteria=["auc >= 0.5"]))
+
+
+def test_criteria_are_refused_where_they_would_not_be_applied(analysed):
+    with pytest.raises(ValueError, match="not applied to repeated measurements"):
+        analysed(criteria=["auc >= 0.7"], measured_at="age")

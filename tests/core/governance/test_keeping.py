@@ -11,10 +11,14 @@ import pytest
 
 from cohortlens.core.governance.verification import verify_store
 from cohortlens.core.store import audit
-from cohortlens.core.store.cohorts import list_cohorts, open_stored_cohort
+from cohortlens.core.store.cohorts import delete_cohort, list_cohorts, open_stored_cohort
 from cohortlens.core.store.decisions import decide, list_decisions
 from cohortlens.core.store.drafts import save_draft
+from cohortlens.core.store.models import register_model
 from cohortlens.core.store.runs import list_runs, run_contents, run_file, save_run
+from cohortlens.models.composed import ComposedModel
+from cohortlens.models.description import Description
+from cohortlens.models.parts.estimators import Linear
 
 
 @pytest.fixture
@@ -100,6 +104,18 @@ def test_deleting_a_cohort_leaves_none_of_its_bytes_and_keeps_the_report(run, cl
     assert list_cohorts() == [] and run_file(run, "report.pdf") == report and verify_store().problems == []
     cli("store", "backup", tmp_path / "after.zip")
     assert not any("cohorts/" in name for name in zipfile.ZipFile(tmp_path / "after.zip").namelist())
+
+
+def test_a_model_made_of_a_cohorts_rows_is_deleted_with_it(run, store, monkeypatch):
+    def learned_from(digest):
+        about = Description(name=digest[:8], inputs={"age": {}}, development={"cohort_digest": digest})
+        return register_model(ComposedModel(about, [], Linear(coefficients=[1.0]), "a line")).digest
+
+    monkeypatch.setattr(Linear, "holds_patient_data", True)
+    learned_from(list_cohorts()[0].digest)
+    other = learned_from("f" * 64)
+    delete_cohort("ward.parquet")
+    assert [path.stem for path in (store / "models").iterdir()] == [other]
 
 
 def test_a_newer_store_is_refused_untouched(run, cli, store, contents, cohort_file, tmp_path):
