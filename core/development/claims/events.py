@@ -1,7 +1,7 @@
 """A file of coded events, scanned by DuckDB and never loaded whole."""
 
-import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -13,10 +13,12 @@ import pandas as pd
 
 from ....data.cohort import DUCKDB_SETTINGS
 from ....data.errors import InputError, nearest
+from ....data.stand_ins import simulated_claims
 from ....validation.arrays import Ints
-from ...store.database import folder
+from ...store.database import scratch
 
 MEMORY_LIMIT = "2GB"
+SIMULATED_EVENTS = "example:simulated-events"
 # The cohort's identifiers may have been read as numbers, so '007' and '7.0' must meet.
 _PERSON = r"regexp_replace(lower(trim({})), '^0+|\.0+$', '', 'g')"
 _DAY = "coalesce(try_cast(c2 AS DATE), try_strptime(trim(c2), '%Y%m%d')::DATE)"
@@ -35,13 +37,14 @@ class EventTable:
     """The named columns of a CSV or Parquet file as the view `source`, with the text columns c0, c1 and so on."""
 
     def __init__(self, path: Path, columns: Sequence[str]) -> None:
-        if not path.is_file():
+        if not path.is_file() and str(path) != SIMULATED_EVENTS:
             raise InputError(f"The file '{path}' does not exist. Check its name and folder.")
         self.path, self.columns = path, columns
 
     def __enter__(self) -> Self:
-        self._scratch = tempfile.TemporaryDirectory(dir=folder("scratch"))
-        limits = {"memory_limit": MEMORY_LIMIT, "temp_directory": self._scratch.name, "preserve_insertion_order": False}
+        self._held = ExitStack()
+        spill = str(self._held.enter_context(scratch()))
+        limits = {"memory_limit": MEMORY_LIMIT, "temp_directory": spill, "preserve_insertion_order": False}
         self.connection = duckdb.connect(config=DUCKDB_SETTINGS | limits)
         try:
             self._open()
@@ -51,7 +54,9 @@ class EventTable:
         return self
 
     def _open(self) -> None:
-        if self.path.suffix.lower() == ".parquet":
+        if str(self.path) == SIMULATED_EVENTS:
+            table = self.connection.from_df(simulated_claims()[1])
+        elif self.path.suffix.lower() == ".parquet":
             table = self.connection.read_parquet(str(self.path))
         else:
             table = self.connection.read_csv(str(self.path), header=True, all_varchar=True, skiprows=0)
@@ -64,7 +69,7 @@ class EventTable:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.connection.close()
-        self._scratch.cleanup()
+        self._held.close()
         if isinstance(error, duckdb.InvalidInputException | duckdb.ConversionException):
             # DuckDB's own message quotes the row.
             raise InputError(

@@ -11,7 +11,7 @@ from ....data.cohort import Cohort, content_digest
 from ....data.columns import ColumnKind, label
 from ....data.errors import InputError, nearest, quoted
 from ....validation.arrays import Flags, Floats
-from .definition import ClaimsDefinition, ClaimsSettings, code_key
+from .definition import ClaimsSettings, code_key
 from .events import EventTable, Survey
 
 OUTCOME, AGE = "outcome_in_window", "age_at_index"
@@ -28,10 +28,6 @@ class ClaimsTable:
     cohort: Cohort
     settings: ClaimsSettings
     left_out: int
-
-    @property
-    def definition(self) -> ClaimsDefinition:
-        return ClaimsDefinition(**self.settings.model_dump(include=set(ClaimsDefinition.model_fields)))
 
 
 def build_claims_table(people: Cohort, settings: ClaimsSettings, *, with_outcome: bool, seed: int = 0) -> ClaimsTable:

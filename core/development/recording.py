@@ -1,0 +1,109 @@
+"""Turns a finished training into its record, scoring every learner on the test rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...data.cohort import Cohort
+from ...validation.comparison.folds import friedman, nemenyi
+from ...validation.comparison.significance import independent_difference
+from ...validation.contrasts import paired_difference
+from ...validation.estimate import Estimate, Key
+from ...validation.evaluation import Prediction, evaluate
+from ...validation.measures.auc import Auc
+from ...validation.measures.concordance import Concordance
+from ...validation.measures.overall import Brier, ObservedOverExpected
+from ...validation.outcome import CASE, Outcome
+from ...validation.resampling import Resampling
+from ..intake.rows import Exclusion
+from ..privacy import SUPPRESSED, Privacy
+from .formula import coefficients_of
+from .plan import Plan
+from .predictors import LeftOut
+from .record import DevelopmentRecord, Split
+from .training import Trained
+
+
+def record_of(
+    plan: Plan,
+    trained: Trained,
+    splits: tuple[Outcome, Outcome],
+    test_rows: Cohort,
+    exclusions: Sequence[Exclusion],
+    left_out: LeftOut,
+) -> DevelopmentRecord:
+    recipe, privacy, horizon = plan.recipe, Privacy(plan.min_cell), next(iter(plan.horizon_times()), None)
+    selections, contest = list(recipe.selections | recipe.checks), trained.contest
+    winning = contest.scores[:, selections.index(trained.selection)]
+    rows = [*(exclusion.rows for exclusion in exclusions), *map(len, splits)]
+    counts = privacy.parts(rows)
+    events = privacy.parts([len(np.unique(part.patient[part.state_at(horizon) == CASE])) for part in splits])
+    training, test = (
+        Split(count, count if part.independent else privacy.count(len(np.unique(part.patient))), cases)
+        for part, count, cases in zip(splits, counts[-2:], events, strict=True)
+    )
+    rivals = _rivals(plan, trained, test_rows, splits[1], horizon)
+    resampling = Resampling(plan.bootstrap, plan.seed, len(trained.fitted))
+    own = evaluate(trained.fitted, horizon, [Prediction("", trained.apparent)], measures=[Auc], resampling=resampling)
+    return DevelopmentRecord(
+        recipe=recipe,
+        budget=plan.budget,
+        supplied=privacy.count(sum(rows)),
+        exclusions=[(exclusion.reason, count) for exclusion, count in zip(exclusions, counts, strict=False)],
+        training=training,
+        test=test,
+        sparse_rows=privacy.count(trained.sparse_rows),
+        searched_rows=_rounded(len(trained.searched.x), privacy, trained.sparse_rows),
+        fitted_rows=_rounded(len(trained.fitted), privacy, trained.sparse_rows),
+        candidates=trained.searched.names,
+        parameters=sum(max(len(variable.levels) - 1, 1) for variable in trained.searched.variables.values()),
+        left_out=left_out | trained.left_out,
+        selection=trained.selection,
+        learner=trained.learner,
+        metric="auc" if horizon is None else "c_harrell",
+        fold_scores={
+            selection: dict(zip(recipe.learners, contest.scores[:, place].T.tolist(), strict=True))
+            for place, selection in enumerate(selections)
+        },
+        fold_variables={s: Counter(name for kept in contest.kept for name in kept[s]) for s in selections},
+        friedman=friedman(winning),
+        nemenyi=nemenyi(winning).tolist(),
+        selected=trained.selected,
+        settings=trained.settings,
+        inputs=list(trained.model.inputs),
+        model_parameters=len(trained.model.origins),
+        coefficients=coefficients_of(trained.model),
+        cutoffs=trained.cutoffs,
+        holds_patient_data=trained.model.holds_patient_data,
+        apparent=own.get("auc", ""),
+        optimism=independent_difference(own.get("auc", ""), rivals[trained.learner]["auc"])[0],
+        rivals=rivals,
+        claims=plan.claims and plan.claims.model_copy(update={"events": ""}),
+    )
+
+
+def _rounded(rows: int, privacy: Privacy, dropped: int) -> int:
+    """An exact number would give a small count of dropped rows by subtraction."""
+    return int(round(rows, -2)) or 100 if privacy.is_small(dropped) else rows
+
+
+def _rivals(
+    plan: Plan, trained: Trained, cohort: Cohort, outcome: Outcome, horizon: float | None
+) -> dict[str, dict[str, Estimate]]:
+    inputs, at = trained.model.read_inputs(cohort), [None if horizon is None else plan.duration(horizon)]
+    found = evaluate(
+        outcome,
+        horizon,
+        [Prediction(name, model.risk(inputs, at)[:, 0]) for name, model in trained.models.items()],
+        measures=(Auc, Concordance, Brier, ObservedOverExpected),
+        resampling=Resampling(plan.bootstrap, plan.seed, len(outcome)),
+    )
+    cases = int((outcome.state_at(horizon) == CASE).sum())
+    hidden, rivals = Privacy(plan.min_cell).is_small(cases, len(outcome) - cases), {}
+    for name in trained.models:
+        own = {key.metric: estimate for key, estimate in found.estimates.items() if key.model == name}
+        if name != trained.learner:
+            own["auc_difference"] = paired_difference(found, Key("auc", name), Key("auc", trained.learner))
+        rivals[name] = dict.fromkeys(own, SUPPRESSED) if hidden else own
+    return rivals

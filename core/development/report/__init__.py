@@ -1,0 +1,1 @@
+"""What a development report adds to a validation report."""

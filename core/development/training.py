@@ -1,0 +1,172 @@
+"""Follows a recipe on the training rows. Nothing here ever sees a test row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...data.cohort import Cohort
+from ...data.errors import InputError
+from ...data.variables import Variable
+from ...models.composed import ComposedModel, input_matrix
+from ...models.description import Description, Development
+from ...models.training.budget import BUDGETS
+from ...models.training.contest import Contest, fit_all, hold_contest, tune_all
+from ...models.training.fitted import Settings
+from ...models.training.learners import learner_label
+from ...models.training.preparing import encoded, learn_steps
+from ...models.training.sample import Sample, mean_over_folds
+from ...models.training.selection.chains import kept_by, select
+from ...models.training.selection.traces import Selected
+from ...models.training.splits import patients_with_event, seed_of, share_of
+from ...validation.arrays import Floats, Ints
+from ...validation.comparison.cutoffs import chi_square_cutoffs, maximally_selected
+from ...validation.outcome import Outcome
+from ..privacy import Privacy
+from ..progress import Progress
+from .follow_up import learning_outcome, risk_times
+from .plan import Plan
+from .predictors import LeftOut, unusable
+
+FEWEST_EVENTS = 10
+TIER_NAMES = {1: ("Low risk", "High risk"), 2: ("Low risk", "Moderate risk", "High risk")}
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`models` are by learner, all on the winning selection. `searched` holds the rows that compared the candidates,
+    one column for each candidate variable, and `fitted` the outcome of those that the models were fitted on."""
+
+    models: dict[str, ComposedModel]
+    selection: str
+    learner: str
+    contest: Contest
+    selected: dict[str, list[Selected]]
+    settings: dict[str, Settings]
+    cutoffs: tuple[float, ...]
+    left_out: LeftOut
+    sparse_rows: int
+    searched: Sample
+    fitted: Outcome
+    apparent: Floats
+
+    @property
+    def model(self) -> ComposedModel:
+        return self.models[self.learner]
+
+
+def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Variable], progress: Progress) -> Trained:
+    """`cohort` and `outcome` hold the training rows."""
+    recipe, budget, times = plan.recipe, BUDGETS[plan.budget], risk_times(plan)
+    target, horizon = learning_outcome(outcome, times[-1], plan.seed), next(iter(plan.horizon_times()), 0.0)
+
+    def read(most: int, wanted: dict[str, Variable], among: Ints) -> Sample:
+        rows = among[share_of(target.take(among), min(most / len(among), 1), seed_of(plan.seed, 1))]
+        x, part = np.empty((len(rows), len(wanted))), cohort.take(rows)
+        for place, (name, variable) in enumerate(wanted.items()):
+            x[:, place] = input_matrix(variable.read(part.column(name)).to_frame(name), {name: variable})[:, 0]
+        return Sample(x, np.arange(len(wanted)), wanted, target.take(rows), times, horizon)
+
+    searched = read(budget.search_rows, variables, np.arange(len(target)))
+    left_out = unusable(searched, plan)
+    variables = {name: variable for name, variable in variables.items() if name not in left_out}
+    if not variables:
+        reasons = "; ".join(f"'{name}': {reason.lower()}" for name, reason in list(left_out.items())[:5])
+        raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
+    usable = _complete_enough(cohort, variables, recipe.drop_rows_over)
+    _require_events(target.take(usable), horizon)
+    searched = read(budget.search_rows, variables, usable)
+    _require_events(searched.outcome, horizon)
+
+    progress(0.0, "Cross-validating the whole recipe")
+    contest = hold_contest(
+        searched, recipe, budget, plan.seed, lambda done: progress(0.6 * done, "Cross-validating the whole recipe")
+    )
+    places = contest.winner(recipe, plan.allow_patient_data)
+    selection, learner = list(recipe.selections)[places[0]], recipe.learners[places[1]]
+
+    progress(0.6, "Choosing variables on all training rows")
+    whole = encoded(searched, learn_steps(searched, recipe, plan.seed))
+    selected = select(recipe, whole, budget, plan.seed)
+    names = kept_by(selected[selection], whole)
+
+    progress(0.8, "Tuning and fitting the final models")
+    attempts = tune_all(whole.only(names), recipe, budget, plan.seed)
+    final = read(budget.final_rows, {name: variables[name] for name in names}, usable)
+    sampled = len(final.x) > len(searched.x)
+    kinds = [name for name in recipe.learners if not sampled or name in (learner, "regression")]
+    steps = learn_steps(final, recipe, plan.seed)
+    estimators = fit_all(ready := encoded(final, steps), kinds, attempts, recipe, budget)
+
+    cutoffs = _cutoffs(searched, contest.risks[places], recipe.risk_groups)
+    about, scores = _description(plan, cohort, final), mean_over_folds(contest.scores)[places[0]]
+    models = {}
+    for name, estimator in zip(kinds, estimators, strict=True):
+        label = learner_label(name, final.binary)
+        score = {"auc" if final.binary else "c_harrell": round(float(scores[recipe.learners.index(name)]), 4)}
+        own = {"title": f"{label} ({about.name})", "name": about.name if name == learner else f"{about.name}-{name}"}
+        own["development"] = about.development and about.development.model_copy(update={"performance": score})
+        if name == learner and cutoffs and horizon == times[-1]:
+            own["tiers"] = dict(zip((0.0, *cutoffs), TIER_NAMES[len(cutoffs)], strict=True))
+        models[name] = ComposedModel(
+            about.model_copy(update=own), steps.steps, estimator, f"a developed model ({label})"
+        )
+    return Trained(
+        models=models,
+        selection=selection,
+        learner=learner,
+        contest=contest,
+        selected=selected,
+        settings={name: attempt.settings for name, attempt in attempts.items()},
+        cutoffs=cutoffs,
+        left_out=left_out,
+        sparse_rows=len(target) - len(usable),
+        searched=searched,
+        fitted=final.outcome,
+        apparent=ready.risk_from(models[learner].estimator),
+    )
+
+
+def _complete_enough(cohort: Cohort, variables: dict[str, Variable], limit: float) -> Ints:
+    if limit >= 1:
+        return np.arange(cohort.rows)
+    gaps = sum(variable.read(cohort.column(name)).isna().to_numpy(int) for name, variable in variables.items())
+    return np.flatnonzero(gaps <= limit * len(variables) + 1e-9)
+
+
+def _require_events(outcome: Outcome, horizon: float) -> None:
+    window = outcome.at(horizon or None)
+    event_free = len(np.unique(window.patient[window.control]))
+    if min(patients_with_event(outcome.take(outcome.time <= horizon)), event_free) < FEWEST_EVENTS:
+        raise InputError(
+            f"The training rows need at least {FEWEST_EVENTS} patients with the event and {FEWEST_EVENTS} known to be "
+            "free of it, and have fewer. Use a larger cohort or another horizon; for a very rare event, --budget paper."
+        )
+
+
+def _cutoffs(sample: Sample, risk: Floats, groups: int) -> tuple[float, ...]:
+    """From out-of-fold risks, since a model's risks for its own training rows are spread too widely."""
+    search = {2: maximally_selected, 3: chi_square_cutoffs}.get(groups)
+    found = search(sample.outcome, risk, None if sample.binary else sample.horizon) if search else None
+    return found.values if found else ()
+
+
+def _description(plan: Plan, cohort: Cohort, final: Sample) -> Description:
+
+    inputs = {}
+    for (name, variable), values in zip(final.variables.items(), final.x.T, strict=True):
+        column = pd.Series(values)
+        if variable.levels:
+            column = column.map(dict(enumerate(variable.levels))).astype("category")
+        inputs[name] = variable.summarised(variable.read(column))
+    events = Privacy(plan.min_cell).count(patients_with_event(final.outcome)).exact
+    patients = len(np.unique(final.outcome.patient))
+    return Description(
+        allows_for_competing_events=bool(plan.competing_values),
+        name=plan.model_name or plan.recipe.name,
+        outcome=plan.outcome_label or plan.event,
+        inputs=inputs,
+        time_unit=plan.time_unit if plan.time else None,
+        horizon=f"{plan.claims.outcome_days}d" if plan.claims and plan.claims.design == "calendar" else None,
+        development=Development(patients=patients, events=events, setting=cohort.name, cohort_digest=cohort.digest),
+    )

@@ -1,0 +1,1 @@
+"""The steps that choose variables. A category is kept or dropped whole."""

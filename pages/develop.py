@@ -1,0 +1,141 @@
+"""Develop a model by a recipe."""
+
+import io
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ..core.jobs.jobs import start_job
+from ..core.store.runs import run_document, run_file, run_files
+from ..core.store.uploads import upload_path
+from ..core.study.data import DataSettings
+from ..core.study.typed_lists import parse_horizons, parse_percentages
+from ..data.cohort import Cohort
+from .shell.navigation import PagePlan, go_to
+from .widgets import draft
+from .widgets.claims import claims_form, scoring_form
+from .widgets.current import current_cohort
+from .widgets.develop_uploads import uploaded_cohort
+from .widgets.document import show_sections
+from .widgets.downloads import logged_download, patient_download
+from .widgets.jobs import await_job
+from .widgets.text import literal
+
+_BUDGETS = {"quick": "Quick trial", "default": "Standard (minutes)", "paper": "The papers' full counts (up to hours)"}
+_RESAMPLERS = {"": "As the recipe says", "smote": "SMOTE", "undersample": "Undersampling"}
+_FILES = {"formula.yaml": "Formula", "claims.yaml": "Claims definition", "study.yaml": "Settings"}
+
+
+def develop_page() -> None:
+    from ..core.development.examples import example_settings
+    from ..models.training.recipe import read_recipe, recipe_files
+
+    st.title("Develop a model")
+    if finished := await_job("_develop_job"):
+        draft.update(_developed=finished, _run=finished["run"])
+    if developed := draft.get("_developed"):
+        _outcome(developed)
+        return
+    st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
+    recipes = draft.remembered("recipes", None, lambda: {name: read_recipe(name) for name in recipe_files()})
+    name = draft.widget(
+        st.radio,
+        "Recipe",
+        "_recipe",
+        "parsimonious-survival" if draft.get("time") else "tiered-risk",
+        options=list(recipes),
+        format_func=lambda name: name.replace("-", " ").capitalize(),
+        captions=[recipe.about for recipe in recipes.values()],
+    )
+    if st.button("Try it on an example"):
+        _start(example_settings(name))
+    if name == "claims-nowcast" and draft.widget(st.toggle, "Start from a table of coded events", "_claims", False):
+        cohort, settings = claims_form()
+    else:
+        cohort = current_cohort()
+        settings = _cohort_form(cohort, bool(recipes[name].admission))
+    settings |= _options(cohort, name, recipe_files()[name].read_text(encoding="utf-8"))
+    if st.button("Develop the model", type="primary"):
+        with upload_path(io.BytesIO(settings["recipe"].encode()), "recipe.yaml") as path:
+            recipe = read_recipe(str(path), name)
+        _start(settings | {"recipe": recipe.model_dump(mode="json")})
+
+
+def _start(settings: dict[str, Any]) -> None:
+    from ..core.development.plan import make_plan
+
+    plan = make_plan({key: value for key, value in settings.items() if value not in (None, "", [])})
+    draft.update(_develop_job=start_job("develop", {"plan": plan.model_dump(mode="json", exclude_unset=True)}))
+    st.rerun()
+
+
+def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
+    settings = {key: value for key, value in draft.settings().items() if key in DataSettings.model_fields}
+    st.subheader(literal(f"On {cohort.name}"))
+    names = [name for name in cohort.kinds if name not in map(draft.get, ("id", "event", "time"))]
+    if draft.get("time") or draft.get("last_contact") or draft.get("extract_date"):
+        label, example = "By when is the risk to be predicted? (horizon)", "For example 5y, or 30d"
+        settings["horizons"] = parse_horizons(draft.widget(st.text_input, label, "_horizons", "", placeholder=example))
+    label = "Columns that would not be known when predicting"
+    settings["exclude"] = draft.widget(st.multiselect, label, "_exclude", [], options=names, placeholder="None")
+    if dynamic:
+        left, middle, right = st.columns(3)
+        choose = partial(draft.widget, index=None, placeholder="None")
+        settings["measured_at"] = choose(left.selectbox, "When each row was measured", "_measured", options=names)
+        settings["landmark_step"] = draft.widget(middle.text_input, "Predict every", "_every", "", placeholder="1d")
+        severities = [*names, draft.get("event")]
+        settings["severity"] = choose(right.selectbox, "Severity, as numbers", "_severity", options=severities)
+        if settings["measured_at"] and not settings.get("competing_values"):
+            label = "Code of the patients who were still at risk when follow-up ended"
+            settings["censored_value"] = draft.widget(st.text_input, label, "_censored", "")
+    external = uploaded_cohort("A second cohort with the same columns, for external validation (optional)", "_external")
+    return settings | {"external": external}
+
+
+def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
+    with st.expander("More options"):
+        pick = partial(draft.widget, st.selectbox)
+        settings = {
+            "budget": pick("Effort", "_budget", "default", options=list(_BUDGETS), format_func=_BUDGETS.get),
+            "resample": pick(
+                "Balance a yes or no outcome", "_resample", "", options=list(_RESAMPLERS), format_func=_RESAMPLERS.get
+            ),
+            "model_name": draft.widget(st.text_input, "Name of the model", "_model_name", "", placeholder=name),
+            "thresholds": parse_percentages(
+                draft.widget(st.text_input, "At what risk would you act? (%)", "_thresholds", "")
+            ),
+            "subgroups": draft.widget(
+                st.multiselect, "Subgroups to compare", "subgroups", [], options=list(cohort.kinds)
+            ),
+            "allow_patient_data": draft.widget(
+                st.checkbox, "Let KNN or SVM win, although its model file holds patient rows", "_keep_rows", False
+            ),
+        }
+    with st.expander("Edit the recipe"):
+        return settings | {"recipe": draft.widget(st.text_area, "Its steps", f"_recipe:{name}", text, height=420)}
+
+
+def _outcome(developed: dict[str, Any]) -> None:
+    run = developed["run"]
+    if st.button("Develop another model"):
+        draft.update(_developed=None)
+        st.rerun()
+    kept, about = draft.remembered("files", run, lambda: run_files(run)), f"run {run}"
+    st.success("The model is registered, and can be chosen wherever a model is asked for.")
+    with st.container(horizontal=True):
+        logged_download("Report (PDF)", "report.pdf", partial(run_file, run, "report.pdf"), about=about, type="primary")
+        model = next(name for name in kept if name.startswith("model."))
+        offer = patient_download if developed["holds_patient_data"] else logged_download
+        offer("Model file", model, partial(run_file, run, model), about=about)
+        for name in filter(kept.__contains__, _FILES):
+            logged_download(_FILES[name], name, partial(run_file, run, name), about=about)
+        if st.button("More formats"):
+            draft.update(_run=run)
+            go_to("results")
+    if "claims.yaml" in kept:
+        scoring_form(run, developed["model"])
+    show_sections(draft.remembered("document", run, lambda: run_document(run)).sections, f"section:{run}")
+
+
+PAGE = PagePlan("develop", "Develop", "Build a model", 70, develop_page)

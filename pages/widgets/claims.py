@@ -1,0 +1,90 @@
+"""Coded events on the Develop page: building predictors from them, and scoring people at a later date."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ...core.development.claims.definition import read_groups
+from ...core.development.claims.keeping import keep_events
+from ...core.sources.cohorts import open_cohort
+from ...core.store.uploads import upload_path
+from ...data.cohort import Cohort
+from . import draft
+from .develop_uploads import uploaded_cohort
+from .downloads import patient_download
+
+_DESIGNS = {
+    "calendar": "One date for everyone",
+    "paper": "Cases at their outcome, others at random (flatters the model)",
+}
+
+
+def _files(key: str) -> tuple[str, Cohort, str] | None:
+    """The people's reference, their cohort and the path of their events, once both have been given."""
+    source = uploaded_cohort("People: one row each", f"{key}:people")
+    upload = st.file_uploader("Events: one row for each person, code and date", ["csv", "parquet"], key=f"{key}:events")
+    if not (source and upload):
+        return None
+    people = draft.remembered(f"{key}:cohort", source, lambda: open_cohort(source))
+
+    def kept() -> str:
+        with upload_path(upload, upload.name) as path:
+            return keep_events(people, path)
+
+    return source, people, draft.remembered(f"{key}:events", (source, upload.file_id), kept)
+
+
+def claims_form() -> tuple[Cohort, dict[str, Any]]:
+    """Ends the page until both files have been given."""
+    if (given := _files("claims")) is None:
+        st.stop()
+    source, people, events = given
+    names, dates = list(people.kinds), [name for name, kind in people.kinds.items() if kind == "date"]
+    left, middle, right = st.columns(3)
+    choose, claims = partial(draft.widget, index=None), dict[str, Any](events=events)
+    claims["id"] = choose(left.selectbox, "Person, in both files", "_claims_id", names[0], options=names)
+    claims["code"] = draft.widget(middle.text_input, "The events' column of codes", "_claims_code", "code")
+    claims["date"] = draft.widget(right.text_input, "The events' column of dates", "_claims_date", "date")
+    claims["outcome_date"] = choose(left.selectbox, "Date of the outcome", "_claims_outcome", options=dates)
+    claims["birth_date"] = choose(middle.selectbox, "Date of birth (optional)", "_claims_born", options=dates)
+    claims["observed_until"] = choose(
+        right.selectbox, "Date of death or leaving (optional)", "_claims_end", options=dates
+    )
+    exclude = draft.widget(
+        st.multiselect, "Columns that would not be known on the index date", "_exclude", [], options=names
+    )
+    with st.expander("Windows and code groups"):
+        left, middle, right = st.columns(3)
+        count = partial(draft.widget, min_value=1)
+        claims["look_back_days"] = count(left.number_input, "Look back (days)", "_claims_back", 1095)
+        claims["least_records"] = count(middle.number_input, "Records that confirm a condition", "_claims_least", 3)
+        claims["outcome_days"] = count(right.number_input, "Outcome window (days)", "_claims_ahead", 365)
+        claims["as_of"] = st.date_input(
+            "Index date (by default, the latest with a full window)", None, min_value="1950-01-01"
+        )
+        claims["design"] = draft.widget(
+            st.radio, "Index dates", "_claims_design", "calendar", options=list(_DESIGNS), format_func=_DESIGNS.get
+        )
+        if upload := st.file_uploader(
+            "Code groups: the columns group and code (by default, a code's first three characters)", ["csv"]
+        ):
+            with upload_path(upload, upload.name) as path:
+                claims["groups"] = read_groups(path)
+    if not claims["outcome_date"]:
+        st.info("Choose the column with the date of the outcome.")
+        st.stop()
+    roles = {"cohort": source, "id": claims["id"], "event": claims["outcome_date"], "exclude": exclude}
+    return people, roles | {"claims": claims}
+
+
+def scoring_form(run: str, model: str) -> None:
+    from ...core.development.claims.scoring import scores_of_run
+
+    with st.expander("Score people at a date"):
+        if given := _files("scoring"):
+            day = st.date_input("Date (by default, the day after the last event)", None, min_value="1950-01-01")
+            with st.spinner("Scoring"):
+                key = (run, given[2], day)
+                scores = draft.remembered("scores", key, lambda: scores_of_run(run, model, given[1], given[2], day))
+            patient_download("Download the risks", "risks.csv", lambda: scores, about=f"run {run}")
