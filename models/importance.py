@@ -1,5 +1,6 @@
 """Time-dependent permutation importance (Breiman 2001; Spytek et al. 2023)."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -32,10 +33,11 @@ class Importance:
 
 @dataclass(frozen=True)
 class _Judge:
-    """`cases` and `controls` are weights, by time and row, as shares of the whole cohort's."""
+    """`copies` is the inputs once for each shuffle. `cases` and `controls` are shares of all weight, by time and row."""
 
     predict: Callable[[pd.DataFrame], Floats]
     inputs: pd.DataFrame
+    copies: pd.DataFrame
     windows: list[Window]
     cases: Floats
     controls: Floats
@@ -63,7 +65,8 @@ def permutation_importance(
     for place, window in enumerate(windows):
         weights = window.whole.weights[:, 0] * window.reaches_horizon / window.weight.sum()
         cases[place, window.order], controls[place, window.order] = weights * window.case, weights * window.control
-    judge = _Judge(predict, inputs, windows, cases, controls)
+    copies = pd.concat([inputs] * REPEATS, ignore_index=True)
+    judge = _Judge(predict, inputs, copies, windows, cases, controls)
     changes = map_tasks(partial(_shuffle, judge, judge.losses(inputs), seed), range(inputs.shape[1]))
     return [
         Importance(name, time, found[_BRIER] if risk else _NO_RISK, found[_AUC])
@@ -75,24 +78,28 @@ def permutation_importance(
 def _shuffle(judge: _Judge, intact: tuple[Floats, Floats], seed: int, place: int) -> list[list[Estimate]]:
     """By time and measure."""
     inputs, generator = judge.inputs, np.random.default_rng([seed, place])
-    copies = inputs.take(np.tile(np.arange(len(inputs)), REPEATS))
     orders = np.concatenate([generator.permutation(len(inputs)) for _ in range(REPEATS)])
+    copies = judge.copies.copy(deep=False)
     copies[inputs.columns[place]] = inputs.iloc[:, place].array.take(orders)
-    losses, terms = judge.losses(copies.reset_index(drop=True))
-    change, noise = (losses - intact[0]).mean(axis=0), losses.var(axis=0, ddof=1) / REPEATS
+    losses, terms = judge.losses(copies)
     terms -= intact[1]
+    change = (losses - intact[0]).mean(axis=0)
+    variance = losses.var(axis=0, ddof=1) / REPEATS
+    variance += [_sampling_variance(*found) for found in zip(judge.windows, terms, change[:, _BRIER], strict=True)]
     return [
-        [_with_limits(change[t, kind], noise[t, kind], terms[t, kind], window, kind) for kind in (_AUC, _BRIER)]
-        for t, window in enumerate(judge.windows)
+        [_NO_CONTRAST if math.isnan(value) else wald(value, error, "influence function") for value, error in pairs]
+        for pairs in np.stack([change, np.sqrt(variance)], axis=2).tolist()
     ]
 
 
-def _with_limits(change: float, noise: float, terms: Floats, window: Window, kind: int) -> Estimate:
-    if np.isnan(change):
-        return _NO_CONTRAST
-    influence = window.derivative(terms[window.order]) - (change if kind == _BRIER else 0)
-    by_patient = np.bincount(window.patient, influence * window.weight) / window.weight.sum()
-    return wald(change, (by_patient @ by_patient + noise) ** 0.5, "influence function")
+def _sampling_variance(window: Window, terms: Floats, brier: float) -> list[float]:
+    """Of the change in each measure. The AUC's terms are already centred."""
+    auc_terms, brier_terms = terms.take(window.order, axis=1)
+    influences = [window.derivative(auc_terms), window.derivative(brier_terms) - brier]
+    if not window.independent:
+        influences = [np.bincount(window.patient, influence * window.weight) for influence in influences]
+    total = window.whole.total[0]
+    return [influence @ influence / total**2 for influence in influences]
 
 
 @kernel
@@ -140,7 +147,8 @@ def _losses(predicted: Floats, start: Ints, cases: Floats, controls: Floats) -> 
             losses[copy, time, _AUC] = 1 - auc
             for row in range(rows):
                 terms[time, _AUC, row] += (auc * (control_total if case[row] > 0 else case_total) - beaten[row]) * scale
-    return losses, terms / copies
+    terms /= copies
+    return losses, terms
 
 
 @kernel

@@ -226,6 +226,9 @@ def _explain(tracking: Tracking, results: Results, privacy: Privacy) -> None:
 
 def _caveats(tracking: Tracking, events: int, privacy: Privacy) -> list[str]:
     records, found = tracking.records, []
+    about = tracking.candidate.model.description
+    if about and tracking.cohort.digest in (*about.updated_on, about.development and about.development.cohort_digest):
+        found.append("The model was fitted on this cohort, so these results flatter it. Validate it on other patients.")
     if events < 100:
         found.append("Fewer than 100 patients had the event, so every estimate is imprecise.")
     if tracking.table.outcome.kind == "competing" and tracking.candidate.model.ignores_competing_events:
