@@ -33,7 +33,7 @@ class Importance:
 
 @dataclass(frozen=True)
 class _Judge:
-    """`copies` is the inputs once for each shuffle. `cases` and `controls` are shares of all weight, by time and row."""
+    """`copies` is the inputs once for each shuffle. `cases` and `controls` are shares of weight, by time and row."""
 
     predict: Callable[[pd.DataFrame], Floats]
     inputs: pd.DataFrame

@@ -139,6 +139,7 @@ def test_formulas_are_exact_with_or_without_interactions_and_ignore_unused_input
     assert np.abs(found.values[:, 3]).max() < 1e-12
 
 
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
 @pytest.mark.parametrize("forest", [False, True])
 def test_binary_models_go_through_the_shap_library_and_agree_with_our_exact_methods(forest):
     model, X = formula("x0 - 2*x1 + abs(x2) - 1", 3, "logistic")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ....data.errors import InputError
-from ..options import explanation, models, outcome, reading
+from ..options import evaluation, explanation, models, outcome, reading
 from ..output import OutFolder, require_writable, run_and_save
 from ..settings import Settings, option, with_options
 from .validate import CohortFile, StudyFile, merged_settings
@@ -18,18 +18,11 @@ def _landmarks(
     landmark_step: Annotated[str | None, option("--every", "STEP", "Time between landmarks, like 1d.")] = None,
     landmarks: Annotated[list[str] | None, option("--landmark", "T", "A landmark, instead of --every.")] = None,
     censored_value: Annotated[str | None, option("--censored-value", "V", "The code of those still at risk.")] = None,
-    thresholds: Annotated[list[float] | None, option("--threshold", "P", "A risk or score at which to alert.")] = None,
-    subgroups: Annotated[list[str] | None, option("--subgroup", "COL", "A column whose groups are judged.")] = None,
-    bootstrap: Annotated[int | None, option("--bootstrap", "N", "Resamples of patients (default 1000).")] = None,
-    seed: Annotated[int | None, option("--seed", "N", "Seeds every random step.")] = None,
-    min_cell: Annotated[int | None, option("--min-cell", "N", "Hide smaller counts (default 5; 0 is off).")] = None,
-    title: Annotated[str | None, option("--title", "TEXT", "The report's title.")] = None,
-    outcome_label: Annotated[str | None, option("--outcome-label", "TEXT", "What to call the event.")] = None,
 ) -> Settings:
     return dict(locals())
 
 
-@with_options(outcome.options, models.options, _landmarks, explanation.options, reading.options)
+@with_options(outcome.options, models.options, _landmarks, evaluation.options, explanation.options, reading.options)
 def dynamic(
     settings: Settings,
     out: OutFolder,
