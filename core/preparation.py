@@ -76,7 +76,7 @@ def prepare(study: Study, cohort: Cohort | None = None, models: Sequence[Model] 
         named_columns=(*inspection.named_columns, *study.groupings()),
         models=applied,
         analysed=as_designed(study, cohort, inspection.kept, outcome) if outcome else outcome,
-        consequences=missing_consequences(study, cohort, candidates, applied),
+        consequences=missing_consequences(study, cohort, candidates),
     )
     return Preparation(**vars(_checked(study, supplied, inspection, exclusions)), study=study, candidates=candidates)
 

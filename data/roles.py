@@ -102,9 +102,8 @@ def propose_roles(cohort: Cohort) -> dict[str, str | None]:
         return next((name for name in suits if words.intersection(words_of(name))), None)
 
     names = list(cohort.kinds)
-    event = first(
-        _EVENT_WORDS, [n for n in names if _EVENT_WORDS & set(words_of(n)) and cohort.column(n).nunique() <= 6]
-    )
+    named = [name for name in names if _EVENT_WORDS & set(words_of(name)) and cohort.kinds[name] != "date"]
+    event = first(_EVENT_WORDS, [name for name in named if cohort.column(name).nunique() <= 6])
     numbers = [
         name for name in names if cohort.kinds[name] == "number" and name != event and "age" not in words_of(name)
     ]

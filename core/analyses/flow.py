@@ -19,6 +19,7 @@ RISK_CURVE_POINTS = 50
 class Step:
     reason: str
     excluded: Count
+    by_design: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,12 @@ class Flow:
     steps: list[Step]
     analysed: Count
     fates: list[Fate]
+    patients: Count | None = None
+    """Where a patient's rows are all kept."""
 
 
 def _flow(run: Run, results: Results) -> Flow:
-    steps = [Step(step.reason, run.privacy.count(step.rows)) for step in run.preparation.exclusions]
+    steps = [Step(step.reason, run.privacy.count(step.rows), step.by_design) for step in run.preparation.exclusions]
     analysed = run.privacy.count(len(run.outcome))
     fates = []
     for horizon in run.horizons:
@@ -49,7 +52,8 @@ def _flow(run: Run, results: Results) -> Flow:
         few = run.privacy.is_small(int((run.outcome.status == 0).sum()))
         results.values[Address("median_follow_up")] = SUPPRESSED if few else median_follow_up(run.outcome)
         _risk_over_time(run, results, max(horizons))
-    return Flow(sum((step.excluded for step in steps), analysed), steps, analysed, fates)
+    patients = run.privacy.count(len(np.unique(run.outcome.patient))) if run.study.repeated_rows == "all" else None
+    return Flow(sum((step.excluded for step in steps), analysed), steps, analysed, fates, patients)
 
 
 def _risk_over_time(run: Run, results: Results, end: float) -> None:

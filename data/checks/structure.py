@@ -76,13 +76,14 @@ def _duplicate_rows(study: Inspection) -> Iterator[Problem]:
     marks = np.zeros(len(rows), np.uint64)
     for name in study.cohort.kinds:
         column = study.cohort.column(name)
-        chance *= float((column.iloc[:2000].value_counts(normalize=True, dropna=False) ** 2).sum())
+        counts = column.iloc[:2000].value_counts(dropna=False).to_numpy()
+        chance *= float(counts @ (counts - 1) + 1) / max(counts.sum(), 1) ** 2
         marks = marks * np.uint64(1_000_003) + pd.util.hash_pandas_object(column.take(rows), index=False).to_numpy()
         shared = pd.Series(marks).duplicated(keep=False).to_numpy()
         if not len(rows := rows[shared]):
             return
         marks = marks[shared]
-    if chance * study.cohort.rows**2 < 1e-4:
+    if chance * study.cohort.rows**2 < 1e-3:
         consequence, fix = "They may be one record exported twice.", "Remove the copies, or name the id column."
         yield Problem(
             "Some rows are copies of others.", consequence, fix, count=int(pd.Series(marks).duplicated().sum())

@@ -1,7 +1,7 @@
 """Proposes the column, spellings and unit for a model's input. Nothing here is applied until the user confirms it."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,6 @@ from ..cohort import Cohort
 from ..columns import level_key, levels_of, match_names, name_key, numbers_of
 from ..roles import words_of
 from ..variables import Variable
-from .rules import ColumnRule
 from .scales import scale_mismatch
 from .units import Conversion, quantity_of
 
@@ -75,18 +74,25 @@ def _is_typo(text: str, level: str) -> bool:
 
 def propose_conversion(name: str, variable: Variable, column: pd.Series, header: str) -> Conversion | None:
     """From the unit in the column's header, or else from the model's range or development summary."""
-    values = numbers_of(column)
+    values = numbers_of(column)[:: len(column) // 100_000 + 1]
     values = values[~np.isnan(values)]
     if variable.type == "probability":
-        return Conversion(0.01, 0, "percent", "probability") if len(values) and 1 < values.max() <= 100 else None
+        return (
+            Conversion(0.01, 0, "percent", "probability")
+            if len(values) and np.median(values) > 1 and values.max() <= 100
+            else None
+        )
     return scale_mismatch(name, variable, values, header) if len(values) else None
 
 
-def propose_rule(name: str, variable: Variable, cohort: Cohort, source: str) -> ColumnRule:
-    """What would make the source column fit the input."""
-    column, renamed = cohort.column(source), None if source == name else source
-    if variable.levels:
-        found = unknown_levels(column, variable) if column.nunique() <= MOST_LEVELS else []
-        return ColumnRule(source=renamed, levels=propose_levels(found, variable.levels))
-    found = propose_conversion(name, variable, column, cohort.labels.get(source, source))
-    return ColumnRule(source=renamed, factor=found.factor if found else 1, offset=found.offset if found else 0)
+def open_questions(cohort: Cohort, inputs: Mapping[str, Variable]) -> list[str]:
+    """The inputs that have no column, levels that the model does not know, or values on another scale."""
+
+    def in_doubt(name: str, variable: Variable) -> bool:
+        if name not in cohort.kinds:
+            return True
+        if variable.levels:
+            return bool(unknown_levels(cohort.column(name), variable))
+        return propose_conversion(name, variable, cohort.column(name), name) is not None
+
+    return [name for name, variable in inputs.items() if in_doubt(name, variable)]

@@ -34,6 +34,19 @@ class ColumnRule(Specification):
     def is_numeric(self) -> bool:
         return (self.beyond_limit, self.factor, self.offset, self.lowest, self.highest) != (None, 1, 0, None, None)
 
+    def __str__(self) -> str:
+        parts = [
+            self.source and f"from '{self.source}'",
+            self.missing_codes and f"{', '.join(self.missing_codes)} is missing",
+            ", ".join(f"{old} is {new}" for old, new in self.levels.items()),
+            self.beyond_limit and f"beyond a limit of measurement: {self.beyond_limit}",
+            self.factor != 1 and f"times {self.factor:.6g}",
+            self.offset and f"plus {self.offset:.6g}",
+            self.lowest is not None and f"missing below {self.lowest:g}",
+            self.highest is not None and f"missing above {self.highest:g}",
+        ]
+        return "; ".join(str(part) for part in parts if part)
+
     def amended(self, change: "ColumnRule") -> "ColumnRule":
         """This rule with a further change, which was proposed for the values that this rule gives."""
         added = change.model_dump(exclude_defaults=True)
@@ -61,7 +74,14 @@ class Condition(Specification):
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, given: object) -> object:
-        return {"rule": given} if isinstance(given, str) else given
+        """'age >= 18 # Children' is a rule with its label."""
+        if not isinstance(given, str):
+            return given
+        rule, _, label = given.partition(" # ")
+        return {"rule": rule.strip(), "label": label.strip() or None}
+
+    def __str__(self) -> str:
+        return f"{self.rule} # {self.label}" if self.label else self.rule
 
 
 class DataRule(Condition):

@@ -1,18 +1,47 @@
 """The draft's cohort and models, or a pointer to the step that supplies them."""
 
+from typing import Any
+
+from ...core.preparation import eligible_cohort
 from ...core.sources.cohorts import open_cohort
 from ...core.sources.models import open_choice
+from ...core.study.data import DataSettings
 from ...core.study.models import ModelChoice
 from ...data.cohort import Cohort
+from ...data.errors import InputError
+from ...data.mapping.proposals import open_questions
+from ...data.mapping.rules import ColumnRule
+from ...data.specifications import specify
+from ...data.variables import Variable
 from ...models.model import Model
+from ...validation.resampling import DEFAULT_SEED
 from ..shell.navigation import send_back
 from . import draft
+from .text import literal
+
+
+def data_settings(**changes: Any) -> DataSettings:
+    """The draft's reading, mapping and roles."""
+    given = {key: value for key, value in draft.settings().items() if key in DataSettings.model_fields}
+    return specify(DataSettings, given | changes, "These settings do not fit")
+
+
+def supplied_cohort() -> Cohort:
+    """The file as read, which is what `prepare` takes."""
+    if not (source := draft.get("cohort")) or not draft.get("event"):
+        send_back("Start with a cohort: one row per patient, with what happened to them.", "Choose a cohort", "cohort")
+    return draft.remembered("cohort", source, lambda: open_cohort(source, data_settings()))
 
 
 def current_cohort() -> Cohort:
-    if not (source := draft.get("cohort")) or not draft.get("event"):
-        send_back("Start with a cohort: one row per patient, with what happened to them.", "Choose a cohort", "cohort")
-    return draft.remembered("cohort", source, lambda: open_cohort(source))
+    """Its eligible rows, with the mapped and derived columns: what pages offer and describe."""
+    supplied, settings, inputs = supplied_cohort(), data_settings(), chosen_inputs()
+    seed = draft.get("seed") or DEFAULT_SEED
+    try:
+        key = (settings, inputs, seed)
+        return draft.remembered("mapped", key, lambda: eligible_cohort(settings, supplied, inputs, seed)[0])
+    except InputError as error:
+        send_back(literal(error), "Correct the mapping", "mapping")
 
 
 def chosen_models() -> list[Model]:
@@ -21,7 +50,23 @@ def chosen_models() -> list[Model]:
     return draft.remembered("models", key, lambda: [open_choice(choice) for choice in choices])
 
 
+def chosen_inputs() -> dict[str, Variable]:
+    return {name: variable for model in chosen_models() for name, variable in model.inputs.items()}
+
+
 def current_models() -> list[Model]:
     if not (models := chosen_models()):
         send_back("Say which model is to be judged.", "Choose a model", "model")
     return models
+
+
+def amend_mapping(changes: dict[str, ColumnRule]) -> None:
+    rules = data_settings().mapping
+    rules = rules | {name: rules.get(name, ColumnRule()).amended(change) for name, change in changes.items()}
+    dumped = {name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in rules.items()}
+    draft.update(mapping={name: rule for name, rule in dumped.items() if rule})
+
+
+def step_after_model() -> str:
+    """The mapping step is passed over when the columns fit the models as they are."""
+    return "mapping" if open_questions(current_cohort(), chosen_inputs()) else "study"

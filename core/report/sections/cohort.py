@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...analyses.flow import Fate, Flow
 from ...privacy import Count
 from ...results import Results
+from ...study.data import TIME_FROM_DATES
 from ..building import SectionPlan
 from ..charts import series_of, time_axis
 from ..document import Axis, Block, Chart, Figure, FlowDiagram, Paragraph
@@ -23,6 +24,39 @@ def _endings(results: Results, fate: Fate, total: Count) -> list[str]:
     return [f"{label}\n{with_share(count, total)}" for label, count in counts.items()]
 
 
+def _stages(flow: Flow) -> list[tuple[str, list[str]]]:
+    stages, left = [], flow.analysed
+    for by_design in (False, True):
+        if steps := [step for step in flow.steps if step.by_design == by_design]:
+            left = sum((step.excluded for step in steps), left)
+            stages.insert(0, (left, [f"{step.reason}: {with_share(step.excluded, left)}" for step in steps]))
+    named = zip(("Rows supplied", "Eligible"), stages or [(flow.supplied, [])], strict=False)
+    analysed = f"Analysed\n{flow.analysed}" + (f" rows of {flow.patients} patients" if flow.patients else "")
+    return [*((f"{name}\n{count}", excluded) for name, (count, excluded) in named), (analysed, [])]
+
+
+def _methods(results: Results) -> dict[str, str]:
+    study, sentences = results.study, []
+    if study.eligibility:
+        rules = "; ".join(condition.rule for condition in study.eligibility)
+        sentences.append(f"Rows were eligible if they met, in this order: {rules}.")
+    if study.repeated_rows == "all":
+        sentences.append("All of a patient's rows were kept, and limits come from resampling patients.")
+    elif study.repeated_rows == "random":
+        sentences.append("One of each patient's eligible rows was drawn at random.")
+    elif study.repeated_rows:
+        order = "by index date" if study.index_date else "in the file's order"
+        sentences.append(f"The {study.repeated_rows} of each patient's eligible rows was kept, {order}.")
+    if study.time == TIME_FROM_DATES:
+        ends = {"the event": study.event_date, "the last contact": study.last_contact}
+        named = " or else ".join(f"{what} ('{column}')" for what, column in ends.items() if column)
+        closed = f", and ended no later than the extract date ({study.extract_date})" if study.extract_date else ""
+        sentences.append(f"Follow-up ran from '{study.index_date}'{f' to {named}' if named else ''}{closed}.")
+    if study.weight:
+        sentences.append(f"Estimates are weighted by '{study.weight}'; counts of patients are not.")
+    return {"Participants": " ".join(sentences)} if sentences else {}
+
+
 def _cohort(results: Results) -> Iterator[Block]:
     flow = results.detail(Flow)
     assert flow is not None
@@ -39,9 +73,7 @@ def _cohort(results: Results) -> Iterator[Block]:
             f" Median follow-up by reverse Kaplan-Meier was {plain(median.value)} {results.study.time_unit}{limits}."
         )
     yield Paragraph(text=text, style="answer")
-    excluded = [f"{step.reason}: {with_share(step.excluded, flow.supplied)}" for step in flow.steps]
-    stages = [(f"Rows supplied\n{flow.supplied}", excluded), (f"Analysed\n{flow.analysed}", [])]
-    yield FlowDiagram(stages=stages, endings=_endings(results, flow.fates[0], flow.analysed))
+    yield FlowDiagram(stages=_stages(flow), endings=_endings(results, flow.fates[0], flow.analysed))
     for fate in flow.fates[1:]:
         yield Paragraph(text="; ".join(_endings(results, fate, flow.analysed)).replace("\n", ": ") + ".")
     if (curve := results.curve("risk_over_time", None, None)) and len(curve.x) > 1:
@@ -60,4 +92,4 @@ def _cohort(results: Results) -> Iterator[Block]:
         )
 
 
-SECTION = SectionPlan("cohort", 10, "Patients and follow-up", ("20a", "21"), _cohort)
+SECTION = SectionPlan("cohort", 10, "Patients and follow-up", ("20a", "21"), _cohort, _methods)

@@ -1,0 +1,165 @@
+"""Between model and study: match the cohort's columns to the model's inputs, add columns, and say who is eligible."""
+
+from typing import Any
+
+import streamlit as st
+
+from ..core.cli.options.reading import options
+from ..core.intake.formulas import judge
+from ..core.intake.mapping import mapped_cohort
+from ..core.preparation import eligible_cohort
+from ..core.study.data import DataSettings
+from ..data.cohort import Cohort
+from ..data.errors import InputError
+from ..data.mapping import proposals
+from ..data.mapping.rules import ColumnRule, DataRule
+from ..data.variables import Variable
+from .shell.navigation import PagePlan, go_to
+from .widgets import draft
+from .widgets.current import amend_mapping, chosen_inputs, data_settings, supplied_cohort
+from .widgets.text import literal
+
+MOST_QUESTIONS = 25
+_MISSING = "(not known)"
+
+
+def mapping_page() -> None:
+    st.title("Match the columns")
+    supplied, settings, inputs = supplied_cohort(), data_settings(), chosen_inputs()
+    changes, answered = {}, False
+    try:
+        cohort, asked = draft.remembered(
+            "questions", (settings, inputs), lambda: _questions(supplied, settings, inputs)
+        )
+    except InputError as error:
+        st.error(literal(error))
+    else:
+        if asked:
+            st.write(
+                "These inputs do not fit the cohort as it is. Check each proposal: none is used until you confirm."
+            )
+        elif inputs:
+            st.success("Every input of the model has a column that fits it.")
+        taken = {*inputs, settings.id, settings.event, settings.time}
+        found = {name: _question(name, inputs[name], cohort, taken) for name in asked[:MOST_QUESTIONS]}
+        changes = {name: rule for name, rule in found.items() if rule}
+        answered = len(changes) == len(asked)
+    _confirmed(settings)
+    _own_columns_and_rows(supplied, settings, inputs)
+    if st.button("Confirm and design the study", type="primary"):
+        amend_mapping(changes)
+        st.rerun() if not answered else go_to("study")
+
+
+def _questions(supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> tuple[Cohort, list[str]]:
+    cohort = mapped_cohort(supplied, settings, inputs)
+    return cohort, proposals.open_questions(cohort, inputs)
+
+
+def _question(name: str, variable: Variable, cohort: Cohort, taken: set[Any]) -> ColumnRule | None:
+    """The user's answer for one input, or None while part of it is open."""
+    box, source = st.container(border=True), name
+    box.markdown(f"**{literal(variable.label or name)}**" + (literal(f" in {variable.unit}") if variable.unit else ""))
+    if name not in cohort.kinds:
+        names = list(cohort.kinds)
+        likely = draft.remembered(
+            f"column:{name}", names, lambda: proposals.propose_column(name, variable, cohort, taken)
+        )
+        source = box.selectbox("Its column", names, index=names.index(likely) if likely else None, key=f"source:{name}")
+        if source is None:
+            return None
+    column, rule = cohort.column(source), ColumnRule(source=None if source == name else source)
+    if not variable.levels:
+        found = proposals.propose_conversion(name, variable, column, cohort.labels.get(source, source))
+        if found and box.checkbox(literal(f"Convert by {found}"), value=True, key=f"convert:{name}:{source}"):
+            return rule.model_copy(update={"factor": found.factor, "offset": found.offset})
+        return rule
+    unknown = proposals.unknown_levels(column, variable)
+    if len(unknown) > proposals.MOST_LEVELS:
+        box.warning(literal(f"'{source}' has too many different values for a category. Cut it into bands below."))
+        return None
+    proposed, offered, cells = (
+        proposals.propose_levels(unknown, variable.levels),
+        [*variable.levels, _MISSING],
+        box.columns(3),
+    )
+    answers = {
+        text: cells[place % 3].selectbox(
+            literal(f"'{text}' means"),
+            offered,
+            index=offered.index(proposed[text]) if text in proposed else None,
+            key=f"level:{name}:{source}:{text}",
+        )
+        for place, text in enumerate(unknown)
+    }
+    levels = {text: level for text, level in answers.items() if level != _MISSING}
+    codes = tuple(text for text in answers if text not in levels)
+    return None if None in answers.values() else rule.model_copy(update={"levels": levels, "missing_codes": codes})
+
+
+def _confirmed(settings: DataSettings) -> None:
+    for name, rule in settings.mapping.items():
+        words, action = st.columns([6, 1], vertical_alignment="center")
+        words.markdown(f"**{literal(name)}**: {literal(rule)}")
+        if action.button("Undo", key=f"undo:{name}"):
+            draft.update(mapping={other: kept for other, kept in draft.get("mapping").items() if other != name})
+            st.rerun()
+
+
+def _own_columns_and_rows(supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> None:
+    bands = [f"{name} = {b.source}: {', '.join(f'{cut:g}' for cut in b.cuts)}" for name, b in settings.bands.items()]
+    fields = {
+        "derived": (
+            "New columns",
+            [f"{name} = {text}" for name, text in settings.derived.items()],
+            "bmi = weight / height ** 2",
+        ),
+        "bands": ("Bands", bands, "age group = age: 65, 80"),
+        "eligibility": ("Who is eligible, in order", list(map(str, settings.eligibility)), "age >= 18 # Children"),
+        "data_rules": ("Checks of your own", list(map(str, settings.data_rules)), "systolic > diastolic"),
+        "conversions": ("Convert a unit", [], "creatinine = 1/88.4"),
+        "valid_ranges": ("Set values outside a range to missing", [], "age = 18, 110"),
+    }
+    expanded = any(lines for _, lines, _ in fields.values())
+    with st.expander("New columns, eligibility and your own rules", expanded), st.form("rules", border=False):
+        st.caption("One on each line. Put a level in quotes, and a column name that has spaces between backticks.")
+        cells, typed, turn = st.columns(2), {}, draft.get("_rules_applied", 0)
+        for place, (key, (label, lines, example)) in enumerate(fields.items()):
+            text = cells[place % 2].text_area(
+                label, "\n".join(lines), height=80, placeholder=example, key=f"{key}:{turn}"
+            )
+            typed[key] = [line for line in text.splitlines() if line.strip()]
+        if st.form_submit_button("Apply"):
+            try:
+                _apply(typed, supplied, settings, inputs)
+            except InputError as error:
+                st.error(literal(error))
+            else:
+                draft.update(_rules_applied=turn + 1)
+                st.rerun()
+        for line in draft.get("_rules_effect", []) if settings.eligibility else []:
+            st.caption(literal(line))
+
+
+def _apply(typed: dict[str, list[str]], supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> None:
+    """Nothing is kept unless all of it can be applied."""
+    read = options(**{key: typed[key] for key in ("derived", "bands", "conversions", "valid_ranges")})  # pyright: ignore
+    known: dict[str, DataRule] = {str(rule): rule for rule in settings.data_rules}
+    added = data_settings(mapping=read["mapping"]).mapping
+    changed = data_settings(
+        mapping=settings.mapping
+        | {n: settings.mapping.get(n, ColumnRule()).amended(rule) for n, rule in added.items()},
+        derived=read["derived"],
+        bands=read["bands"],
+        eligibility=typed["eligibility"],
+        data_rules=[known.get(line, line) for line in typed["data_rules"]],
+    )
+    cohort, exclusions = eligible_cohort(changed, supplied, inputs)
+    for rule in changed.data_rules:
+        judge(rule.rule, cohort)
+    effect = [*(f"{step.reason}: {step.rows:,} left out." for step in exclusions), f"{cohort.rows:,} rows remain."]
+    kept = changed.model_dump(mode="json", include={"mapping", "derived", "bands", "eligibility", "data_rules"})
+    draft.update(**kept, _rules_effect=effect)
+
+
+PAGE = PagePlan("mapping", "2b. Mapping", "Validate a model", 25, mapping_page)
