@@ -59,7 +59,7 @@ def register_model(model: Model, *, parent: Model | None = None, note: str | Non
             return _select("WHERE digest = ?", model.digest)[0]
 
 
-def save_model(model: Model, file: Path | None = None) -> str:
+def save_model(model: Model) -> str:
     """Register the model, and give the reference that a study uses for it."""
     return register_model(model).source
 

@@ -11,7 +11,8 @@ import pandas as pd
 import yaml
 
 from ...data.durations import Duration
-from ...data.specifications import specify
+from ...data.errors import InputError
+from ...data.specifications import LARGEST_FILE, specify
 from ...validation.arrays import Flags, Floats
 from ...validation.measures.calibration import inverse_link
 from ..model import Model, Terms
@@ -97,7 +98,9 @@ class FormulaModel(Model):
         return formula_model(self.formula.model_dump(exclude_defaults=True) | changes)
 
     def write(self, path: Path) -> None:
-        path.write_text(self.to_yaml(), encoding="utf-8")
+        if len(content := self.to_yaml().encode()) > LARGEST_FILE:
+            raise InputError(f"The model '{self.name}' is too long for a formula file. Save it as a .clmodel archive.")
+        path.write_bytes(content)
 
     def to_yaml(self) -> str:
         content = self.formula.model_dump(mode="json", exclude_defaults=True)

@@ -1,8 +1,9 @@
 """Turns a fitted estimator into a model, and proves on made-up rows that the two predict alike."""
 
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,12 @@ import pandas as pd
 from ...data.columns import label, level_key
 from ...data.errors import InputError, quoted
 from ...data.specifications import specify
-from ...data.variables import Variable
+from ...validation.arrays import Floats
 from ..composed import ComposedModel
 from ..description import Description
 from ..model import Model
 from ..parts.combining import Prepared, Stack
-from ..parts.estimators import OnScore
+from ..parts.estimators import Calibrated, OnScore
 from ..parts.part import Estimator, Step
 from ..parts.steps import Columns
 from .lifelines_fitters import lifelines_model
@@ -23,10 +24,10 @@ from .lightgbm_trees import lightgbm_source
 from .scikit_estimators import scikit_source
 from .scikit_steps import Column, Preprocessing
 from .source import Source, unsupported
+from .trial import prove
 from .xgboost_trees import xgboost_source
 
 _PLAIN_CLASSES = (["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["n", "y"])
-_TRIAL_ROWS = 60
 
 
 def as_model(
@@ -62,11 +63,90 @@ def as_model(
     return model.described(**description)
 
 
+class _Conversion(NamedTuple):
+    """The model, with what `prove` needs to try it."""
+
+    model: ComposedModel
+    levels: dict[int, Sequence[Any]]
+    predict: Callable[[pd.DataFrame], Floats]
+    as_fitted: Callable[[pd.DataFrame], Any]
+
+
 def _converted(fitted: Any, name: str, given: Sequence[str] | None, event_class: object) -> ComposedModel:
     transformers, last = _unwrapped(fitted)
+    convert = _calibrated if hasattr(last, "calibrated_classifiers_") else _pipeline
+    model, levels, predict, _ = convert(transformers, last, name, given)
+    prove(model, levels, predict)
+    if _event_is_first_class(last, event_class):
+        other = Stack(members=(model.estimator,), weights=-np.ones(1), intercept=1)
+        model = ComposedModel(model.about, model.steps, other, model.learner)
+    return _without_unused_inputs(model)
+
+
+def _pipeline(transformers: list[Any], last: Any, name: str, given: Sequence[str] | None) -> _Conversion:
     source = _source(last)
-    first = next((step for step in (*transformers, last) if step not in (None, "passthrough")), last)
-    own = source.names if first is last and source.names else getattr(first, "feature_names_in_", None)
+    names, named = _input_names([*transformers, last][0], None if transformers else source.names, given)
+    if transformers and source.levels:
+        raise unsupported("a pipeline whose booster has categories of its own")
+    preprocessing = Preprocessing({})
+    columns = [Column(at, frozenset([at])) for at in range(len(names))]
+    preprocessing.chain(transformers, columns)
+    step, made = preprocessing.chain(transformers, columns)
+    steps, estimator = _hoisted([step, preprocessing.as_numbers(made)], source.estimator)
+    levels = {**preprocessing.levels, **source.levels}
+    unhandled = set[int]().union(*(column.gaps for column in made if not source.takes_gaps))
+    inputs = {
+        key: {"missing": "exclude" if at in unhandled else "model"}
+        | ({"type": "category", "levels": list(map(label, levels[at]))} if at in levels else {})
+        for at, key in enumerate(names)
+    }
+    about = specify(Description, {"name": name, "inputs": inputs}, "The model cannot be used")
+
+    def as_fitted(frame: pd.DataFrame) -> Any:
+        if source.levels or any(hasattr(transformer, "encoded_columns_") for transformer in transformers):
+            frame = frame.astype({names[at]: pd.CategoricalDtype(pd.Index(own)) for at, own in levels.items()})
+        return frame if named else frame.to_numpy()
+
+    def predict(frame: pd.DataFrame) -> Floats:
+        x = _transformed(as_fitted(frame), transformers)
+        if hasattr(x, "toarray") and "XGBoost" in source.learner:
+            raise unsupported("XGBoost on a sparse matrix, where zero means 'missing' (refit with sparse_threshold=0)")
+        return source.predict(x)
+
+    return _Conversion(ComposedModel(about, steps, estimator, source.learner), levels, predict, as_fitted)
+
+
+def _calibrated(transformers: list[Any], last: Any, name: str, given: Sequence[str] | None) -> _Conversion:
+    """A CalibratedClassifierCV is the mean of its folds' classifiers, each through its own calibration."""
+    if last.method not in ("sigmoid", "isotonic"):
+        raise unsupported(f"calibration by the method '{last.method}'")
+    folds, members = [], []
+    for fold in last.calibrated_classifiers_:
+        own, classifier = _unwrapped(fold.estimator)
+        folds.append(found := _pipeline([*transformers, *own], classifier, name, given))
+        if found.model.inputs != folds[0].model.inputs:
+            raise unsupported("a calibrated classifier whose folds saw different categories")
+        curve, of_risk = fold.calibrators[0], not hasattr(fold.estimator, "decision_function")
+        shape = (
+            {"slope": -curve.a_, "intercept": -curve.b_}
+            if last.method == "sigmoid"
+            else {"knots": curve.X_thresholds_, "risks": curve.y_thresholds_}
+        )
+        members.append(Calibrated(inner=found.model.as_member(), of_risk=of_risk, **shape))
+    mean, first = Stack(members=tuple(members), weights=np.full(len(members), 1 / len(members))), folds[0]
+    return first._replace(
+        model=ComposedModel(first.model.about, (), mean, f"a calibration of {first.model.learner}"),
+        predict=lambda frame: last.predict_proba(_transformed(first.as_fitted(frame), transformers))[:, 1],
+    )
+
+
+def _transformed(x: Any, transformers: list[Any]) -> Any:
+    return reduce(lambda values, transformer: transformer.transform(values), transformers, x)
+
+
+def _input_names(first: Any, recorded: Sequence[str] | None, given: Sequence[str] | None) -> tuple[list[str], bool]:
+    """The names, and whether the estimator itself knows them."""
+    own = recorded or getattr(first, "feature_names_in_", None)
     if own is not None and all(column == f"Column_{place}" for place, column in enumerate(own)):
         own = None
     if own is None and given is None:
@@ -77,36 +157,18 @@ def _converted(fitted: Any, name: str, given: Sequence[str] | None, event_class:
     names = [str(column) for column in (own if own is not None else given or ())]
     if len(set(names)) != (width := _width(first, len(names))):
         raise InputError(f"The model has {width} inputs, but {len(set(names))} were named. Name each, in order.")
-    if transformers and source.levels:
-        raise unsupported("a pipeline whose booster has categories of its own")
-    preprocessing = Preprocessing({})
-    for _ in range(2):
-        step, made = preprocessing.chain(transformers, [Column(at, frozenset([at])) for at in range(len(names))])
-    steps, estimator = _hoisted([step, preprocessing.as_numbers(made)], source.estimator)
-    levels = {**preprocessing.levels, **source.levels}
-    unhandled = set[int]().union(*(column.gaps for column in made if not source.takes_gaps))
-    inputs = {
-        key: {"missing": "exclude" if at in unhandled else "model"}
-        | ({"type": "category", "levels": list(map(label, levels[at]))} if at in levels else {})
-        for at, key in enumerate(names)
-    }
-    about = specify(Description, {"name": name, "inputs": inputs}, "The model cannot be used")
-    model = ComposedModel(about, steps, estimator, source.learner)
-    _prove(model, transformers, source, levels, named=own is not None)
-    if _event_is_first_class(last, event_class):
-        model = ComposedModel(
-            about, steps, Stack(members=(estimator,), weights=-np.ones(1), intercept=1), model.learner
-        )
-    return _without_unused_inputs(model)
+    return names, own is not None
 
 
 def _unwrapped(fitted: Any) -> tuple[list[Any], Any]:
     """A pipeline's transformers and its last step, from inside any search for its settings."""
+    fitted = fitted.estimator if type(fitted).__name__ == "FrozenEstimator" else fitted
     fitted = getattr(fitted, "best_estimator_", fitted)
     if type(fitted).__name__ != "Pipeline":
         return [], fitted
     transformers, last = _unwrapped(fitted.steps[-1][1])
-    return [step for _, step in fitted.steps[:-1] if not hasattr(step, "fit_resample")] + transformers, last
+    # A resampler acts only in training.
+    return [step for _, step in fitted.steps[:-1] if hasattr(step, "transform")] + transformers, last
 
 
 def _width(first: Any, otherwise: int) -> int:
@@ -154,31 +216,3 @@ def _without_unused_inputs(model: ComposedModel) -> ComposedModel:
     inputs = {key: variable for at, (key, variable) in enumerate(model.inputs.items()) if at in used}
     about = model.about.model_copy(update={"inputs": inputs})
     return ComposedModel(about, (Columns.chosen(spread), *model.steps), model.estimator, model.learner)
-
-
-def _prove(model: ComposedModel, transformers: list[Any], source: Source, levels: dict[int, Any], named: bool) -> None:
-    """Guards against a setting or a library version that the conversion does not know."""
-    random, theirs, ours = np.random.default_rng(0), {}, {}
-    for at, (name, variable) in enumerate(model.inputs.items()):
-        theirs[name], ours[name] = _trial_column(variable, levels.get(at), random)
-        if at in levels and (at in source.levels or any(hasattr(step, "encoded_columns_") for step in transformers)):
-            theirs[name] = pd.Categorical(theirs[name], levels[at])
-    x = pd.DataFrame(theirs) if named else pd.DataFrame(theirs).to_numpy()
-    for transformer in transformers:
-        x = x if transformer in (None, "passthrough") else transformer.transform(x)
-    if hasattr(x, "toarray") and "XGBoost" in source.learner:
-        raise unsupported("XGBoost on a sparse matrix, where zero means 'missing' (set sparse_threshold=0 and refit)")
-    inputs = pd.DataFrame(ours)
-    found = model.risk(inputs, [None])[:, 0] if model.gives_risk and not model.times else model.score(inputs)
-    if not np.allclose(found, source.predict(x), rtol=1e-6, atol=1e-6):
-        raise unsupported(f"{source.learner} with these settings: its own predictions could not be reproduced")
-
-
-def _trial_column(variable: Variable, levels: Sequence[Any] | None, random: np.random.Generator) -> tuple[Any, Any]:
-    """Made-up values as the estimator takes them and as the model does: small counts and all sizes of number."""
-    if levels is None:
-        sizes = (10 ** random.uniform(-1, 2.5, _TRIAL_ROWS)).round(2)
-        values = np.where(random.random(_TRIAL_ROWS) < 0.3, random.integers(1, 4, _TRIAL_ROWS), sizes)
-        return values, values
-    codes = random.integers(len(levels), size=_TRIAL_ROWS)
-    return pd.Series(levels).to_numpy()[codes], pd.Categorical(np.array(variable.levels)[codes], variable.levels)

@@ -19,6 +19,7 @@ _ACCELERATED = {
     "LogNormalAFTFitter": ("lognormal", "mu_", "sigma_", 1),
     "LogLogisticAFTFitter": ("loglogistic", "alpha_", "beta_", -1),
 }
+_LONGEST_WRITTEN_CURVE = 5_000
 
 
 def lifelines_model(fitter: Any, name: str, time_unit: TimeUnit | None) -> Model:
@@ -26,7 +27,8 @@ def lifelines_model(fitter: Any, name: str, time_unit: TimeUnit | None) -> Model
     if kind != "CoxPHFitter" and kind not in _ACCELERATED or not hasattr(fitter, "params_"):
         raise unsupported(f"a {kind}, or one that is not fitted")
     model = (_cox if kind == "CoxPHFitter" else _accelerated)(fitter, name, time_unit or "days")
-    return model if time_unit else ComposedModel.of(model).described(time_unit=None)
+    fits_a_formula = time_unit and len(model.times) <= _LONGEST_WRITTEN_CURVE
+    return model if fits_a_formula else ComposedModel.of(model).described(time_unit=time_unit)
 
 
 def _cox(fitter: Any, name: str, time_unit: TimeUnit) -> Model:

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..parts.combining import Prepared
 from ..parts.estimators import Hazards, Linear, Logistic
-from ..parts.part import Estimator
+from ..parts.features import Activation, Projection
+from ..parts.part import Estimator, Step
+from ..parts.steps import Chain, Scale
 from .scikit_trees import boosted_margin, forest_probability, histogram_margin, survival_forest
 from .source import Source, unsupported
 
@@ -15,6 +18,15 @@ def _logistic(fitted: Any) -> Estimator:
     if getattr(fitted, "loss", "log_loss") != "log_loss":
         raise unsupported("a linear classifier that gives no logistic probability")
     return Logistic(inner=Linear(coefficients=np.ravel(fitted.coef_), intercept=np.ravel(fitted.intercept_)[0]))
+
+
+def _network(fitted: Any) -> Estimator:
+    layers: list[Step] = []
+    for weights, biases in zip(fitted.coefs_[:-1], fitted.intercepts_, strict=False):
+        shift = Scale(centre=-biases, scale=np.ones(len(biases)))
+        layers += [Projection(weights=weights.T), shift, Activation(name=fitted.activation)]
+    output = Linear(coefficients=fitted.coefs_[-1][:, 0], intercept=fitted.intercepts_[-1][0])
+    return Logistic(inner=Prepared(step=Chain(steps=tuple(layers)), inner=output))
 
 
 def _hazards(score: Estimator, breslow: Any) -> Estimator:
@@ -47,6 +59,8 @@ _KINDS: dict[str, tuple[Callable[[Any], Estimator], str, bool]] = {
     "LogisticRegression": (_logistic, "a logistic model", False),
     "LogisticRegressionCV": (_logistic, "a logistic model", False),
     "SGDClassifier": (_logistic, "a logistic model", False),
+    "LinearDiscriminantAnalysis": (_logistic, "a linear discriminant", False),
+    "MLPClassifier": (_network, "a neural network", False),
     "DecisionTreeClassifier": (forest_probability, "a decision tree", True),
     "RandomForestClassifier": (forest_probability, "a random forest", True),
     "ExtraTreesClassifier": (forest_probability, "a forest of extremely randomised trees", True),

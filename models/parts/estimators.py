@@ -106,4 +106,29 @@ class Hazards(OnScore):
         return proportional_risk(score, step_at(self.times, self.cumulative_hazard, times))
 
 
-PARTS: tuple[type[Part], ...] = (Linear, Logistic, Probability, Hazards)
+class Calibrated(Estimator):
+    """The inner score, or risk, through lines between `knots` and `risks`; without them, through a logistic."""
+
+    kind = "calibrated"
+    inner: Estimator
+    of_risk: bool
+    slope: float = 1.0
+    intercept: float = 0.0
+    knots: FloatArray = np.empty(0)
+    risks: FloatArray = np.empty(0)
+
+    @property
+    def gives_risk(self) -> bool:
+        return True
+
+    def score(self, x: Floats) -> Floats:
+        values = self.inner.risk(x, np.empty(0))[:, 0] if self.of_risk else self.inner.score(x)
+        if len(self.knots):
+            return np.clip(np.interp(values, self.knots, self.risks), 0, 1)
+        return inverse_link(self.intercept + self.slope * values, "binary")
+
+    def risk(self, x: Floats, times: Floats) -> Floats:
+        return self.score(x)[:, None]
+
+
+PARTS: tuple[type[Part], ...] = (Linear, Logistic, Probability, Hazards, Calibrated)

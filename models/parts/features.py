@@ -24,6 +24,16 @@ class Function(Step):
         return np.where(np.isfinite(values), values, np.nan)
 
 
+class Activation(Step):
+    kind = "activation"
+    name: Literal["identity", "relu", "tanh", "logistic"]
+
+    def apply(self, x: Floats) -> Floats:
+        if self.name == "logistic":
+            return (1 + np.tanh(x / 2)) / 2
+        return np.maximum(x, 0) if self.name == "relu" else np.tanh(x) if self.name == "tanh" else x
+
+
 class Products(Step):
     """Column j is the product of the columns, each raised to its entry in row j of `powers`."""
 
@@ -78,4 +88,4 @@ class Spline(Step):
         return np.full(self.columns, origins[self.source])
 
 
-PARTS: tuple[type[Part], ...] = (Function, Products, Projection, Spline)
+PARTS: tuple[type[Part], ...] = (Function, Activation, Products, Projection, Spline)

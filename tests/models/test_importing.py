@@ -8,13 +8,16 @@ import pytest
 import skops.io
 import xgboost
 from sklearn import ensemble, preprocessing
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sksurv import ensemble as survival_ensemble
@@ -72,6 +75,10 @@ def prepared(*numeric, encoder=None):
         (prepared(preprocessing.SplineTransformer(include_bias=False)), GridSearchCV(LogisticRegression(), {"C": [1]})),
         (prepared(preprocessing.RobustScaler(), encoder=preprocessing.OrdinalEncoder()), DecisionTreeClassifier()),
         (prepared(encoder=preprocessing.OneHotEncoder(min_frequency=70)), ensemble.RandomForestClassifier(5)),
+        (prepared(preprocessing.StandardScaler()), MLPClassifier((5, 3), max_iter=5)),
+        (prepared(), LinearDiscriminantAnalysis()),
+        (prepared(), CalibratedClassifierCV(ensemble.RandomForestClassifier(5), cv=2)),
+        (CalibratedClassifierCV(make_pipeline(prepared(), LogisticRegression()), method="isotonic", cv=2),),
         (prepared(), ensemble.GradientBoostingClassifier(n_estimators=5)),
         (prepared(), ensemble.HistGradientBoostingClassifier(max_iter=5)),
         (prepared(), xgboost.XGBClassifier(n_estimators=5, n_jobs=1)),
