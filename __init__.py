@@ -7,19 +7,37 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cohortlens.core.api import validate
+    from cohortlens.core.api import export_model, validate
     from cohortlens.core.assumptions.versions import new_version
+    from cohortlens.core.development.api import develop
     from cohortlens.core.report.report import Report
     from cohortlens.data.errors import InputError
     from cohortlens.models.explanation.survshap import survshap
+    from cohortlens.models.importing.fitted import as_model
+    from cohortlens.models.loading import load_model
     from cohortlens.validation.measures.delong import auc
 
-__all__ = ["InputError", "Report", "auc", "new_version", "survshap", "validate"]
+__all__ = [
+    "InputError",
+    "Report",
+    "as_model",
+    "auc",
+    "develop",
+    "export_model",
+    "load_model",
+    "new_version",
+    "survshap",
+    "validate",
+]
 
 _HOMES = {
     "InputError": "cohortlens.data.errors",
     "Report": "cohortlens.core.report.report",
+    "as_model": "cohortlens.models.importing.fitted",
     "auc": "cohortlens.validation.measures.delong",
+    "develop": "cohortlens.core.development.api",
+    "export_model": "cohortlens.core.api",
+    "load_model": "cohortlens.models.loading",
     "new_version": "cohortlens.core.assumptions.versions",
     "survshap": "cohortlens.models.explanation.survshap",
     "validate": "cohortlens.core.api",

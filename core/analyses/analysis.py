@@ -34,7 +34,7 @@ def _empty_results(run: Run) -> Results:
     for place, candidate in enumerate(run.candidates):
         model, risk_at = candidate.model, [h for h in run.horizons if run.predictions(h)[place].is_risk]
         title = (None if place else run.study.model_name) or model.title
-        inputs, use = [*model.inputs], model.description.intended_use
+        inputs, use = [*model.inputs], model.description.intended_use if model.description else None
         models.append(
             ModelFacts(candidate.name, title, model.citation, model.method, model.digest, inputs, use, risk_at)
         )

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ...core.prediction.horizons import usual_times
 from ...core.readback import read_back
 from ...core.study.typed_lists import parse_horizons, parse_percentages
 from ...data.cohort import Cohort
@@ -39,7 +40,7 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
 
 
 def _horizons(roles: Roles, models: list[Model]) -> list[Duration]:
-    default = ", ".join(draft.get("horizons") or map(str, models[0].times[-1:]))
+    default = ", ".join(draft.get("horizons") or map(str, usual_times(models[0])[-1:]))
     label = "By when is the risk predicted? (horizon)"
     typed = draft.widget(st.text_input, label, "_horizons", default, placeholder="For example 5y, or 30d, 1y")
     draft.update(horizons=parse_horizons(typed or ""))

@@ -77,7 +77,8 @@ def test_an_unknown_checklist_item_is_refused(simulate):
 
 
 def test_an_earlier_reports_tables_go_but_the_users_own_stay(tmp_path):
-    write_files(tmp_path, {"tables/a-1.csv": b"a", "tables/b-1.csv": b"b"})
+    write_files(tmp_path, {"report.pdf": b"", "model.yaml": b"m", "tables/a-1.csv": b"a", "tables/b-1.csv": b"b"})
     (tmp_path / "tables" / "b-1.csv").write_bytes(b"edited")
-    write_files(tmp_path, {"tables/c-1.csv": b"c"})
+    write_files(tmp_path, {"report.pdf": b"", "tables/c-1.csv": b"c"})
     assert {path.name for path in (tmp_path / "tables").iterdir()} == {"b-1.csv", "c-1.csv"}
+    assert (tmp_path / "model.yaml").exists()

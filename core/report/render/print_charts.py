@@ -111,9 +111,10 @@ def _draw_heat(chart: Chart, axes: Axes) -> None:
     mesh = axes.pcolormesh(np.arange(grid.shape[1] + 1) - 0.5, np.arange(len(grid) + 1) - 0.5, grid, **scale)
     if solids := axes.figure.colorbar(mesh, ax=axes).solids:
         solids.set_rasterized(False)
+    places = 3 if not limit and np.ptp(mesh.get_clim()) < 0.1 else 2
     light = mesh.to_rgba(grid)[..., :3] @ [0.3, 0.6, 0.1] > 0.5
     for row, column in np.argwhere(np.isfinite(grid)) if grid.shape[1] <= 14 else ():
-        text, colour = f"{grid[row, column]:.2f}".replace("-", "−"), INK if light[row, column] else "white"
+        text, colour = f"{grid[row, column]:.{places}f}".replace("-", "−"), INK if light[row, column] else "white"
         axes.text(column, row, text, ha="center", va="center", size=6, color=colour)
 
 
