@@ -54,7 +54,7 @@ def archive_digest(content: dict[str, Any]) -> str:
     manifest, arrays = _packed(content)
     digest = hashlib.sha256(manifest)
     for array in arrays:
-        digest.update(array.reshape(-1).view(np.uint8))
+        digest.update(array.reshape(-1).view(np.uint8).data)
     return digest.hexdigest()
 
 

@@ -64,9 +64,8 @@ class ComposedModel(Model):
         """Any model, in the form that can be recalibrated or stacked."""
         if isinstance(model, FormulaModel):
             keys = model.formula.model_dump(include=set(Description.model_fields))
-            about = Description(
-                **keys | {"allows_for_competing_events": model.formula.link in ("fine_gray", "cause_specific")}
-            )
+            incidence = model.formula.link in ("fine_gray", "cause_specific")
+            about = Description.model_validate(keys | {"allows_for_competing_events": incidence})
             return cls(about, (), FormulaPart.of(model), "a formula")
         if isinstance(model, ColumnModel):
             column = Linear(coefficients=np.array([model.factor]))

@@ -53,11 +53,11 @@ def half_last_place(number: str) -> float:
 def _time(model: Model, example: Example) -> Duration | None:
     if not model.gives_risk:
         raise InputError("The model has no baseline, so it gives no risk. Add the baseline, or give a 'score'.")
-    if not model.times:
+    if (first := next(iter(model.times), None)) is None:
         return None
     if example.horizon is None and len(model.times) > 1:
         raise InputError("The model has several times. Add the example's 'horizon'.")
-    time = model.times[0] if example.horizon is None else Duration.parse(example.horizon, model.times[0].unit)
+    time = first if example.horizon is None else Duration.parse(example.horizon, first.unit)
     if not model.covers(time):
         raise InputError(f"The model has no baseline at {time}. Correct the example's 'horizon'.")
     return time

@@ -9,7 +9,7 @@ from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
 from .widgets.coefficient_form import coefficient_form
-from .widgets.current import chosen_models, current_cohort
+from .widgets.current import chosen_models, current_cohort, step_after_model
 from .widgets.model_sources import about_model, pick_model, upload_model
 from .widgets.text import literal
 
@@ -30,7 +30,7 @@ def model_page() -> None:
     cohort = current_cohort()
     _chosen(cohort)
     if draft.get("models") and st.button("Design the study", type="primary"):
-        go_to("study")
+        go_to(step_after_model())
     with st.expander("Add a comparator") if draft.get("models") else st.container():
         _add(cohort)
 
@@ -42,9 +42,9 @@ def _chosen(cohort: Cohort) -> None:
             words, action = st.columns([6, 1], vertical_alignment="center")
             words.markdown(f"**{literal(model.title or model.name)}** · {'comparator' if place else 'under review'}")
             words.caption(literal(f"Uses {quoted(model.inputs, 30)}." if model.recomputable else model.method))
-            found = match_names(model.inputs, [*cohort.kinds, *draft.get("mapping", {}), *draft.get("derived", {})])
+            found = match_names(model.inputs, cohort.kinds)
             if absent := [name for name in model.inputs if name not in found]:
-                st.warning(literal(f"The cohort has no column {quoted(absent)}. You can match columns at the checks."))
+                st.warning(literal(f"The cohort has no column {quoted(absent)}. You will match columns next."))
             if model.description:
                 about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}"):

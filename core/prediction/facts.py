@@ -21,7 +21,9 @@ def model_facts(model: Model) -> Iterator[tuple[str, str]]:
         "Predicts": about.outcome,
         "Risk by": times if model.gives_risk else "None: it only ranks patients",
         "Intended use": about.intended_use,
-        "Developed on": ", ".join(filter(None, [patients, events, development and development.setting])),
+        "Developed on": ", ".join(
+            str(part) for part in (patients, events, development and development.setting) if part
+        ),
         "Source": about.citation,
         "Checked against": about.checked_against,
         "Worked examples": about.examples and f"{len(about.examples)}, all reproduced",

@@ -74,9 +74,9 @@ def patient_blocks(model: Model, row: pd.DataFrame, time: Duration | None, cutof
     if not model.gives_risk:
         text = "This model has no baseline: its score ranks patients, higher meaning more at risk, and is not a risk."
         return [Facts(items=[("Score", plain(model.score(row)[0]))], large=True), Paragraph(text=text)]
-    times: list[Duration | None] = [*usual_times(model)] or [None]
-    times = times if len(times) <= _MOST_FIGURES else [t for t in times if t and t.amount % 1 == 0][-_MOST_FIGURES:]
-    times = sorted({*times, time}, key=lambda one: one.to("days") if one else 0)
+    usual = usual_times(model)
+    usual = usual if len(usual) <= _MOST_FIGURES else [t for t in usual if t.amount % 1 == 0][-_MOST_FIGURES:]
+    times = sorted({*usual, time}, key=lambda one: one.to("days") if one else 0)
     risks = dict(zip(times, model.risk(row, times)[0], strict=True))
     outcome = model.description and model.description.outcome
     within = f" within {time_name(model, time)}" if time else ""

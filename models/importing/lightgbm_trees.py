@@ -44,7 +44,7 @@ def lightgbm_source(fitted: Any) -> Source:
 def _sections(booster: Any) -> list[dict[str, str]]:
     """The header's settings, and then each tree's."""
     text = booster.model_to_string().partition("\nend of trees")[0]
-    return [dict(line.partition("=")[::2] for line in part.splitlines()) for part in re.split(r"\nTree=\d+\n", text)]
+    return [dict(re.findall(r"^(\w+)=?(.*)$", part, re.M)) for part in re.split(r"\nTree=\d+\n", text)]
 
 
 def _tree(tree: dict[str, str], splits: CategorySplits) -> tuple[Any, Any, Any, Any, Any]:

@@ -25,7 +25,7 @@ def xgboost_source(fitted: Any) -> Source:
     import xgboost
 
     booster = fitted if isinstance(fitted, xgboost.Booster) else fitted.get_booster()
-    if booster is not fitted and not np.isnan(np.nan if fitted.missing is None else fitted.missing):
+    if (missing := getattr(fitted, "missing", None)) is not None and not np.isnan(missing):
         raise unsupported("an XGBoost model that takes a number to mean 'missing'")
     if (booster is not fitted or booster.attr("scikit_learn")) and booster.attr("best_iteration"):
         booster = booster[: int(booster.attr("best_iteration") or 0) + 1]

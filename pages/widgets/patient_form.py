@@ -35,4 +35,4 @@ def ask_horizon(model: Model, key: str) -> Duration | None:
     offered = {time_name(model, time).removeprefix("time "): time for time in times}
     label = "Risk by (on the model's own time scale)" if model.lacks_time_unit else "Risk by"
     chosen = st.selectbox(label, offered, len(offered) - 1, key=key, accept_new_options=model.continuous, width=320)
-    return offered.get(chosen) or asked_times(model, [chosen])[0]
+    return offered.get(str(chosen)) or asked_times(model, [str(chosen)])[0]
