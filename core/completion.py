@@ -86,9 +86,7 @@ def without_prediction(
     return lacking
 
 
-def missing_consequences(
-    study: Study, cohort: Cohort, candidates: Sequence[Candidate], applied: Sequence[Applied] = ()
-) -> dict[str, str]:
+def missing_consequences(study: Study, cohort: Cohort, candidates: Sequence[Candidate]) -> dict[str, str]:
     """For each model input, a sentence on what becomes of its missing values."""
     sentences: dict[str, list[str]] = {}
     for model in (candidate.model for candidate in candidates):
@@ -110,7 +108,7 @@ def complete(
         return Completion(lacking, gaps, [[found.typical for found in gaps]])
     for model, found in zip(models, gaps, strict=True):
         if len(found.rows) and np.isnan(model.score(found.typical)).any():
-            names = quoted(name for name in model.inputs if found.typical[name].isna().any() or name in found.columns)
+            names = quoted([name for name in model.inputs if found.typical[name].isna().any()] or found.columns)
             raise InputError(
                 f"Too few of the patients with an outcome have values of {names} to impute the rest. Fill them in, or "
                 "give --missing exclude."
