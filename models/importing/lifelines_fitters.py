@@ -9,7 +9,8 @@ from ...data.columns import label
 from ...data.durations import TimeUnit
 from ...data.variables import Variable
 from ..composed import ComposedModel
-from ..formula.building import formula_from_coefficients, term
+from ..formula.building import formula_from_coefficients, term, weighted_terms
+from ..formula.model import formula_model
 from ..model import Model
 from .source import unsupported
 
@@ -32,16 +33,30 @@ def lifelines_model(fitter: Any, name: str, time_unit: TimeUnit | None) -> Model
 
 
 def _cox(fitter: Any, name: str, time_unit: TimeUnit) -> Model:
-    if fitter.strata or fitter.baseline_estimation_method != "breslow":
-        raise unsupported("a lifelines Cox model with strata or a smooth baseline")
+    if fitter.baseline_estimation_method != "breslow":
+        raise unsupported("a lifelines Cox model with a smooth baseline")
     inputs, coefficients = _terms(fitter, "beta_", fitter.params_)
-    hazard = fitter.baseline_cumulative_hazard_.iloc[:, 0]
-    hazard = hazard[(hazard.index > 0) & ((hazard.diff() != 0) | (hazard.index == hazard.index[-1]))]
-    curve = {float(time): float(np.exp(-value)) for time, value in hazard.items()}
     # lifelines' baseline is that of a patient at the mean of every term.
-    centre = float(fitter.params_ @ fitter._norm_mean[fitter.params_.index])
-    keys = {"time_unit": time_unit, "baseline_survival": curve, "full_baseline": True}
-    return formula_from_coefficients(name, "cox", inputs, coefficients, intercept=-centre, **keys)
+    predictor = weighted_terms(coefficients, -float(fitter.params_ @ fitter._norm_mean[fitter.params_.index]))
+    curves = fitter.baseline_cumulative_hazard_.items()
+    causes = {stratum: {"linear_predictor": predictor, "baseline_survival": _steps(curve)} for stratum, curve in curves}
+    content = {"format": 1, "name": name, "link": "cox", "time_unit": time_unit, "full_baseline": True}
+    if not fitter.strata:
+        return formula_model(content | {"inputs": inputs} | next(iter(causes.values())))
+    columns = [fitter.strata] if isinstance(fitter.strata, str) else fitter.strata
+    strata = [tuple(map(label, key if isinstance(key, tuple) else [key])) for key in causes]
+    for column, levels in zip(columns, zip(*strata, strict=True), strict=True):
+        inputs[column] = Variable(type="category", levels=tuple(dict.fromkeys(levels)))
+    groups = (" and ".join(map(term, columns, stratum)) for stratum in strata)
+    equations = [{"when": when, **cause} for when, cause in zip(groups, causes.values(), strict=True)]
+    return formula_model(content | {"inputs": inputs, "equations": equations})
+
+
+def _steps(hazard: Any) -> dict[float, float]:
+    """Survival wherever it falls, and at the end of follow-up."""
+    hazard = hazard[hazard.index > 0]
+    kept = hazard[(hazard.diff() != 0) | (hazard.index == hazard.index[-1])]
+    return {float(time): float(np.exp(-value)) for time, value in kept.items()}
 
 
 def _accelerated(fitter: Any, name: str, time_unit: TimeUnit) -> Model:

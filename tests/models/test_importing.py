@@ -177,6 +177,15 @@ def test_lifelines_models(kind, formula, tmp_path):
         assert model.lacks_time_unit == (unit is None)
 
 
+@pytest.mark.parametrize("strata", ["tgrade", ["horTh", "menostat"]], ids=str)
+def test_a_stratified_lifelines_model(strata):
+    frame = X[[*NUMBERS, *np.atleast_1d(strata).tolist()]].assign(time=Y["time"], event=EVENT)
+    fitted = lifelines.CoxPHFitter().fit(frame, "time", "event", strata=strata)
+    days = np.sort(Y["time"])[[50, 150, 250]].tolist()
+    expected = 1 - fitted.predict_survival_function(frame).loc[days, frame.index].to_numpy().T
+    assert risks(as_model(fitted, time_unit="days"), X, days) == pytest.approx(expected, abs=1e-9)
+
+
 def test_the_event_class_is_never_guessed():
     fitted = DecisionTreeClassifier(max_depth=2).fit(X[NUMBERS], np.where(EVENT, "died", "survived"))
     with pytest.raises(InputError, match="Say which is the event"):

@@ -2,8 +2,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from cohortlens.core.sources.models import open_model
-from cohortlens.core.store.cohorts import list_cohorts
-from cohortlens.core.store.models import save_model
+from cohortlens.core.store.cohorts import list_cohorts, save_cohort
+from cohortlens.core.store.models import list_models, save_model
+from cohortlens.data.reading import cohort_from_frame
+from cohortlens.models.composed import ComposedModel
+from cohortlens.models.description import Description
+from cohortlens.models.loading import write_model
+from cohortlens.models.parts.estimators import Hazards, Linear
 
 
 def one_page(module):
@@ -50,6 +55,28 @@ def test_a_pasted_table_is_proved_before_it_is_saved():
     fill(page, centred="Yes", average=5.6, Age=70, Sex="M", **{"source's": "45%"})
     page.button[0].click().run()
     assert open_model("published_model").description.examples[0].risk == 0.45
+
+
+def test_an_uploaded_model_is_asked_for_what_it_lacks(tmp_path):
+    hazards = Hazards(inner=Linear(coefficients=[0.1]), times=[30, 900], cumulative_hazard=[0.1, 0.2])
+    model = ComposedModel(Description(name="vendor", inputs={"age": {}}), [], hazards, "a Cox model")
+    page = visit("library")
+    page.file_uploader[0].set_value(("model.pkl", b"\x80\x04.", "application/octet-stream")).run()
+    assert "is a pickle" in page.error[0].value
+    page.file_uploader[0].set_value(("m.clmodel", write_model(model, tmp_path).read_bytes(), "application/zip")).run()
+    assert not list_models()
+    assert "version 1" in fill(page, their_unit="months").success[0].value
+    assert str(open_model("vendor").times[0]) == "30 months"
+
+
+def test_a_vendors_score_is_declared_on_the_model_page(simulate):
+    page = AppTest.from_function(one_page, args=("model",), default_timeout=120)
+    settings = {"cohort": save_cohort(cohort_from_frame(simulate(60))), "event": "died_5y"}
+    for key, value in {"draft": settings, "draft_id": "a" * 32, "draft_epoch": 0}.items():
+        page.session_state[key] = value
+    fill(page.run(), What_do="A column of scores", values_are="Percentiles", more_at_risk="Lower", Column="age")
+    declared = {"kind": "score", "source": "age", "scale": "percentile", "direction": "lower"}
+    assert page.session_state["draft"]["models"] == [declared]
 
 
 def test_predicting_for_an_upload(simulate, formula_file):

@@ -40,20 +40,20 @@ def predict(
     if (top is not None or threshold is not None) and ranked is None or (top is not None and top < 1):
         raise InputError("--top (1 or more) and --threshold shorten the ranked list. Name its file with --ranked.")
     choice = ModelChoice.parse("model", source)
-    _require_free([out, *([ranked] if ranked else [])], [Path(cohort), Path(choice.source)])
+    require_free([out, *([ranked] if ranked else [])], [Path(cohort), Path(choice.source)])
     shaping, model = specify(Shaping, settings, "The cohort cannot be read"), open_model(choice.source)
     model = with_time_unit(model, model_time_unit) if model_time_unit else model
     times = asked_times(model, horizon or ([choice.horizon] if choice.horizon else []))
     found = predict_cohort(open_cohort(cohort, shaping), shaping, model, times)
     tables = {out: found.table} | ({ranked: found.ranked(top, threshold)} if ranked else {})
     for path, table in tables.items():
-        _write(path, audit.record_patient_export(path.name, csv_bytes(table), model=model.digest))
+        write_patient_file(path, audit.record_patient_export(path.name, csv_bytes(table), model=model.digest))
     for warning in found.warnings:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo(f"{found.summary}\n" + "\n".join(f"Written: {path}" for path in tables))
 
 
-def _require_free(outputs: list[Path], inputs: list[Path]) -> None:
+def require_free(outputs: list[Path], inputs: list[Path]) -> None:
     for place, path in enumerate(outputs):
         others = [*inputs, *outputs[:place]]
         if any(path.resolve() == o.resolve() or (path.exists() and o.exists() and path.samefile(o)) for o in others):
@@ -63,7 +63,7 @@ def _require_free(outputs: list[Path], inputs: list[Path]) -> None:
         require_writable(path.parent)
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_patient_file(path: Path, content: bytes) -> None:
     """Whole or not at all, and readable by its owner alone, since it holds patients."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
