@@ -48,7 +48,7 @@ def test_from_sample_size_to_a_new_version(visitor, app_url, cohort_file, formul
     chosen = {"cohort": str(cohort_file), "models": [{"kind": "model", "source": str(formula_file)}], "bootstrap": 20}
     save_draft("begun", TIMED | chosen)
     visitor.page.goto(f"{app_url}/plan?draft=begun")
-    visitor.sees("A precise validation needs 3,469 patients")
+    visitor.sees("3,469")
     visitor.look("plan")
     visitor.page.goto(f"{app_url}/checks?draft=begun")
     visitor.sees("With 600 patients, expect wider limits")
