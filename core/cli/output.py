@@ -50,9 +50,11 @@ def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None
     from ..analyses.acceptance import Acceptance
     from ..governance.trends import Monitoring
     from ..report.sections.acceptance import tally_in_words
+    from ..sources.models import open_choice, with_time_unit
     from ..sources.references import with_absolute_paths
     from ..store import audit
     from ..store.database import refuse_newer_store
+    from ..store.models import register_model
     from ..store.runs import save_run
     from ..study.study import make_study
     from ..workflow import run_study
@@ -62,7 +64,10 @@ def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None
     require_writable(out)
     refuse_newer_store()
     with shown_progress() as progress:
-        report = run_study(study, progress=progress)
+        models = [with_time_unit(open_choice(choice), study.model_time_unit) for choice in study.models]
+        report = run_study(study, models=models, progress=progress)
+        for model in filter(lambda model: model.suffix, models):
+            register_model(model)
         progress(0.88, "Typesetting the report")
         identifier = save_run(report, follows)
         audit.record("export", f"run {identifier}", to=out.resolve())

@@ -7,6 +7,7 @@ import pytest
 from cohortlens.core.access import AccessError
 from cohortlens.core.governance.inventory import describe, standings, submit
 from cohortlens.core.jobs.jobs import cancel_job, job_state, start_job
+from cohortlens.core.report.report import Report
 from cohortlens.core.store import audit
 from cohortlens.core.store.backup import back_up
 from cohortlens.core.store.cohorts import delete_cohort, list_cohorts, open_stored_cohort, save_cohort
@@ -124,3 +125,13 @@ def test_a_job_can_be_watched_and_cancelled_only_by_its_author(person):
         assert job_state(job).status == "running"
         cancel_job(job)
         assert job_state(job).status == "cancelled"
+
+
+def test_a_validated_model_file_is_kept_so_that_its_study_can_be_repeated(cli, cohort_file, formula_file, monkeypatch):
+    monkeypatch.setattr(Report, "files", {"report.pdf": b"%PDF", "results.json": b"{}"})
+    out = ["--out", cohort_file.with_name("out")]
+    study = ["--event", "death", "--time", "years", "--time-unit", "years", "--horizon", 5, "--bootstrap", 0]
+    assert cli("validate", cohort_file, *study, "--model", formula_file, *out)[0] == 0
+    formula_file.unlink()
+    assert cli("monitor", list_runs()[0].id, cohort_file, *out)[0] == 0
+    assert [(model.title, len(model.runs)) for model in standings()] == [("truth, version 1", 2)]
