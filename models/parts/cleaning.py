@@ -8,15 +8,15 @@ import pandas as pd
 
 from ...data.imputation.imputer import Imputer
 from ...validation.arrays import Floats
-from .part import FloatArray, Part, Step
+from .part import FloatVector, Part, Step
 
 
 class Within(Step):
     """A value below `low` or above `high` becomes missing. NaN leaves that end open."""
 
     kind = "within"
-    low: FloatArray
-    high: FloatArray
+    low: FloatVector
+    high: FloatVector
 
     def apply(self, x: Floats) -> Floats:
         return np.where((x < self.low) | (x > self.high), np.nan, x)

@@ -16,6 +16,13 @@ def _floats(given: Any) -> Floats:
     return np.ascontiguousarray(values, dtype=np.float32 if values.dtype == np.float32 else np.float64)
 
 
+def _vector(given: Any) -> Floats:
+    """One value for each column. A further dimension would broadcast into a flood of memory."""
+    require(np.ndim(given) == 1, "it needs one value for each column")
+    return _floats(given)
+
+
+FloatVector = Annotated[Floats, PlainValidator(_vector)]
 FloatArray = Annotated[Floats, PlainValidator(_floats)]
 IntArray = Annotated[Ints, PlainValidator(lambda given: np.ascontiguousarray(given, dtype=np.int64))]
 FlagArray = Annotated[Ints, PlainValidator(lambda given: np.ascontiguousarray(given, dtype=bool))]

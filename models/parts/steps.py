@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from ...data.variables import Variable
 from ...validation.arrays import Floats, Ints
-from .part import WIDEST, FloatArray, IntArray, Part, Step, require, require_vectors
+from .part import WIDEST, FloatArray, FloatVector, IntArray, Part, Step, require, require_vectors
 
 
 class Columns(Step):
@@ -51,7 +51,7 @@ class Fill(Step):
     """Puts each column's value in its gaps. NaN leaves them."""
 
     kind = "fill"
-    values: FloatArray
+    values: FloatVector
 
     def apply(self, x: Floats) -> Floats:
         return np.where(np.isnan(x), self.values, x)
@@ -61,8 +61,8 @@ class Scale(Step):
     """(x - centre) / scale."""
 
     kind = "scale"
-    centre: FloatArray
-    scale: FloatArray
+    centre: FloatVector
+    scale: FloatVector
 
     def apply(self, x: Floats) -> Floats:
         return (x - self.centre) / self.scale
