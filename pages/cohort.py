@@ -179,8 +179,9 @@ def _reuse_study(cohort: Cohort) -> None:
             own = {key: value for key, value in saved.items() if key in DataSettings.model_fields}
             settings = specify(DataSettings, own | {"cohort": cohort.name}, f"'{upload.name}' cannot be used")
             kept = settings.model_dump(mode="json", exclude={"cohort", "overrides"}, exclude_defaults=True)
-            for role in ("id", "event", "time", "weight", *_DATES):
-                kept |= {role: column for column in match_names([kept.get(role, "")], cohort.kinds).values()}
+            roles = [role for role in ("id", "event", "time", "weight", *_DATES) if role in kept]
+            columns = match_names((kept[role] for role in roles), cohort.kinds)
+            kept |= {role: columns.get(kept[role], kept[role]) for role in roles}
             draft.start_over(kept | {"_digest": cohort.digest, "_reused": upload.file_id})
             st.rerun()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...data.checks.catalogue import refuse_if_stopped, run_checks
 from ...data.checks.check import Applied, Inspection
+from ...data.checks.expectations import Expectations
 from ...data.cohort import Cohort
 from ...data.columns import match_names
 from ...data.mapping.rules import Shaping
@@ -24,6 +25,6 @@ def checked_inputs(source: str | Cohort, shaping: Shaping, models: Sequence[Mode
         Applied(model.name, model.inputs, None, score=model.score if model.link else None) for model in models
     )
     sources = tuple(match_names(source_columns(shaping), cohort.kinds).values())
-    inspection = Inspection(cohort, Roles(event=""), models=applied, sources=sources)
+    inspection = Inspection(cohort, Roles(event=""), models=applied, sources=sources, expect=Expectations(allowance=0))
     refuse_if_stopped(run_checks(inspection, shaping.overrides, only=_OF_INPUTS))
     return cohort

@@ -113,6 +113,7 @@ class Inspection:
     calendar: Calendar | None = None
     rules: tuple[tuple[DataRule, int], ...] = ()
     consequences: Mapping[str, str] = field(default_factory=dict)
+    expect: Expectations = field(default_factory=Expectations)
 
     def present(self, names: Iterable[str | None]) -> list[str]:
         """Those of the columns that the cohort has; the rest are reported once, as missing."""
@@ -133,10 +134,6 @@ class Inspection:
     def profiles(self) -> dict[str, Profile]:
         """One pass over every column, for the checks that look at them all."""
         return {name: profile(self.cohort.column(name)) for name in self.cohort.kinds}
-
-    @cached_property
-    def expect(self) -> Expectations:
-        return Expectations()
 
     def sample(self, horizon: float | None) -> Sample:
         """Cases and controls to test suspicions on. Raises Skipped if the outcome cannot be relied on."""

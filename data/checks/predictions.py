@@ -32,15 +32,16 @@ def _misfits(study: Inspection, *, categories: bool) -> Iterator[tuple[str, Vari
 
 def _not_numbers(study: Inspection) -> Iterator[Problem]:
     for name, _, values in _misfits(study, categories=False):
-        texts, first = levels_of(values)[1], int(values.index[0]) + 1
+        texts = levels_of(values)[1]
+        # Stray words among numbers can be shown. A column of text may be one of names.
         mostly = 2 * len(values) < study.cohort.column(name).count() and len(texts) <= _MOST_LEVELS_SHOWN
         yield Problem(
-            f"'{name}' holds values that are not numbers.",
+            f"'{name}' holds values that are not numbers{f', such as {quoted(texts[:3])}' if mostly else ''}.",
             "The model cannot use them.",
-            f"Correct them (the first is in patient row {first:,}), or say what they mean with --recode or --missing-code.",
+            "Correct them, or say what they mean with --recode or --missing-code.",
             name,
             len(values),
-            remedies=(Remedy(f"Take {quoted(texts, 3)} as missing", ColumnRule(missing_codes=tuple(texts))),) * mostly,
+            remedies=(Remedy("Take them as missing", ColumnRule(missing_codes=tuple(texts))),) if mostly else (),
         )
 
 

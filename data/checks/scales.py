@@ -77,15 +77,16 @@ def _numeric_inputs(study: Inspection, model: Applied) -> list[str]:
     return [] if model.is_column else study.present(name for name, v in model.inputs.items() if v.type == "number")
 
 
-def _mismatch(name: str, conversion: Conversion, evidence: str, *, mild: bool = False) -> Problem:
-    change = ColumnRule(factor=conversion.factor, offset=conversion.offset)
+def _mismatch(name: str, conversions: list[Conversion], evidence: str, *, mild: bool = False) -> Problem:
+    """The first conversion is the likeliest."""
+    conversion, others = conversions[0], "".join(f" Or it may need {other}." for other in conversions[1:])
     return Problem(
         f"'{name}' {'may be' if mild else 'seems to be'} in another unit than the model's: {evidence}.",
         "Every predicted risk would be wrong.",
-        f'Check its unit. The likely conversion is {conversion}: --convert "{name}={conversion.typed()}".',
+        f'Check its unit. The likely conversion is {conversion}: --convert "{name}={conversion.typed()}".{others}',
         name,
         mild=mild,
-        remedies=(Remedy(f"Convert by {conversion}", change),),
+        remedies=tuple(Remedy(f"Convert by {c}", ColumnRule(factor=c.factor, offset=c.offset)) for c in conversions),
     )
 
 
@@ -101,14 +102,17 @@ def _unit_mismatch(study: Inspection) -> Iterator[Problem]:
                 continue
             if conversion := scale_mismatch(name, variable, values, study.cohort.labels.get(name, name)):
                 evidence = f"its values centre on about {float(f'{np.median(values):.2g}'):g}, unlike the model's"
-                found.append(_mismatch(name, conversion, evidence))
+                found.append(_mismatch(name, [conversion], evidence))
             elif variable.summary is None:
                 tried = conversions_for(quantity_of(name, variable.label), float(np.median(values)))
                 low, high = variable.limits
                 open_to_doubt[name] = [c for c in tried if low <= np.median(values) * c.factor + c.offset <= high]
         names = sorted(open_to_doubt, key=lambda name: quantity_of(name) is None)[:MOST_PROBED]
         doubts = {name: open_to_doubt[name] for name in names if open_to_doubt[name]}
-        yield from found or list(_impossible_effects(study, model, doubts)) or _against_outcome(study, model, doubts)
+        found = found or _against_outcome(study, model, doubts)
+        if all(problem.mild for problem in found):
+            found = list(_impossible_effects(study, model, doubts)) or found
+        yield from found
 
 
 def _impossible_effects(study: Inspection, model: Applied, doubts: dict[str, list[Conversion]]) -> Iterator[Problem]:
@@ -124,9 +128,9 @@ def _impossible_effects(study: Inspection, model: Applied, doubts: dict[str, lis
         return float(np.median(gaps[~np.isnan(gaps)])) if not np.isnan(gaps).all() else 0.0
 
     for name, tried in known.items():
-        if effect(name, Conversion(1)) > IMPOSSIBLE_EFFECT:
-            for conversion in [c for c in tried if effect(name, c) < IMPOSSIBLE_EFFECT / 2][:1]:
-                yield _mismatch(name, conversion, "as it stands, it would multiply the risk beyond belief")
+        impossible = effect(name, Conversion(1)) > IMPOSSIBLE_EFFECT
+        if impossible and (sane := [c for c in tried if effect(name, c) < IMPOSSIBLE_EFFECT / 2]):
+            yield _mismatch(name, sane[:2], "as it stands, it would multiply the risk beyond belief")
 
 
 def _against_outcome(study: Inspection, model: Applied, doubts: dict[str, list[Conversion]]) -> list[Problem]:
@@ -141,14 +145,19 @@ def _against_outcome(study: Inspection, model: Applied, doubts: dict[str, list[C
                 )
     if not suspects:
         return []
-    strength, _, name, conversion, fit = min(suspects, key=lambda suspect: suspect[:2])
+    strength, least, name, *_ = min(suspects, key=lambda suspect: suspect[:2])
+    # Among conversions that fit about equally well, the order in which they were tried puts the usual one first.
+    close = [
+        found[3:] for found in suspects if (found[0], found[2]) == (strength, name) and found[1] < least + SUGGESTIVE
+    ]
+    fit = close[0][1]
     evidence = (
         f"the mean predicted risk is {_rough(trial.fit.mean)} where about {_rough(trial.sample.observed)} is observed, "
         f"and would be {_rough(fit.mean)} after converting it"
     )
     if rivals := dict.fromkeys(other for same, _, other, *_ in suspects if same == strength and other != name):
         evidence += f" (converting {' or '.join(f'{other!r}' for other in list(rivals)[:3])} would also do)"
-    return [_mismatch(name, conversion, evidence, mild=strength == -1)]
+    return [_mismatch(name, [conversion for conversion, _ in close[:2]], evidence, mild=strength == -1)]
 
 
 def _rough(risk: float) -> str:
@@ -164,7 +173,11 @@ def _strength(trial: _Trial, conversion: Conversion, risks: Floats, after: Fit) 
         return 0
     if conversion.source and not 1 / 5 < conversion.factor < 5:
         return 2 if off >= NOTICEABLE or better_shape > CHANCE else 1
-    if better_shape > CLEAR and off >= NEAR or off >= 2 * FAR:
+    # An overfitted model gains from shrinking any one input, and gains more from shrinking them all.
+    shrunk = 1 / (1 + (1 / np.clip(risks, 1e-9, 1) - 1) ** 0.6)
+    if after.shifted - trial.sample.fit(shrunk).shifted > max(CLEAR, better_shape):
+        return 1
+    if better_shape > CLEAR and off >= NEAR:
         return 2
     # Under a logarithm, a change of unit moves every patient alike and leaves the ranking as it was.
     same_ranking = pd.Series(risks).corr(pd.Series(trial.risks), method="spearman") > 0.97

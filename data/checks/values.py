@@ -92,7 +92,7 @@ def _out_of_range(study: Inspection) -> Iterator[Problem]:
             yield Problem(
                 f"'{name}' lies outside the model's range, {variable.limits[0]:g} to {variable.limits[1]:g}.",
                 "The model was not made for such values.",
-                f'Leave those patients out by an eligibility rule, or set errors to missing with --valid "{name}={bounds}".',
+                f'Make those patients ineligible, or set errors to missing with --valid "{name}={bounds}".',
                 name,
                 count,
                 remedies=(Remedy("Set them to missing", ColumnRule(lowest=low, highest=high)),),

@@ -103,4 +103,6 @@ def conversions_for(quantity: Quantity | None, median: float) -> list[Conversion
     unit = quantity.likely_unit(median)
     known = [quantity.conversion(unit, other) for other in quantity.units if other != unit]
     usual = 1 / 3 < median / (quantity.typical * quantity.units[unit]) < 3
-    return known if usual and quantity.words != ("crp",) else [*known, *POWERS_OF_TEN]
+    # Ten times too much is easily taken for months, so that possibility stays in.
+    near = [p for p in POWERS_OF_TEN if unit == "months" and p.factor == 0.1]
+    return [*known, *(near if usual and quantity.words != ("crp",) else POWERS_OF_TEN)]

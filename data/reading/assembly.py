@@ -4,6 +4,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,7 @@ from .numbers import matches, parse_numbers, plain_numbers
 from .options import DecimalMark, Reading
 
 _ROWS_FOR_HABITS = 1_000
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -40,16 +42,20 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
     require_size(table.name, 0, len(names))
     pieces: list[list[Place]] = [[] for _ in names]
     plain, again, rows, mark = set(range(len(names))), set[int](), 0, None
+
+    def keep(place: int, texts: pa.Array) -> None:
+        numbers = plain_numbers(texts, mark) if place in plain else None
+        if numbers is None and place in plain:
+            plain.remove(place)
+            again.update([place] if rows else [])
+        if place not in again:
+            pieces[place].append(spool.put(texts if numbers is None else numbers))
+
     for block in _patient_blocks(table, skipped):
         mark = mark if rows else reading.decimal or _usual_mark(block, table.separator)
         require_size(table.name, rows + len(block[0]), len(names))
-        for place, texts in enumerate(block):
-            numbers = plain_numbers(texts, mark) if place in plain else None
-            if numbers is None and place in plain:
-                plain.remove(place)
-                again |= {place} if rows else set()
-            if place not in again:
-                pieces[place].append(spool.put(texts if numbers is None else numbers))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            list(pool.map(keep, range(len(names)), block))
         rows += len(block[0])
     _require_rows(table.name, rows)
     for place in again:
@@ -64,7 +70,7 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
         _require_closed_quotes(table, names[place], coded.dictionary)
         return type_texts(names[place], coded, habits)
 
-    notes = table.layout.notes + [Note("rows", f"{n:,} {what} passed over") for what, n in skipped.items() if n]
+    notes = table.layout.notes + [Note("rows", f"Passed over: {what} ({n:,})") for what, n in skipped.items() if n]
     notes += [Note("file", "Numbers were read with a decimal comma")] if mark == "comma" else []
     wanted = [place for place in range(len(names)) if place not in plain]
     notes += _type_all(wanted, typed, Habits(reading, mark), spool, pieces)
@@ -153,7 +159,7 @@ def _patient_blocks(table: TextTable, skipped: Counter[str]) -> Iterator[Block]:
     held: Block | None = None
     for block in table.blocks():
         blank, headers = blank_rows(block), repeated_headers(block, table.layout.names)
-        skipped.update({"empty line(s)": int(blank.sum()), "repeat(s) of the header": int(headers.sum())})
+        skipped.update({"empty lines": int(blank.sum()), "repeats of the header": int(headers.sum())})
         if (dropped := blank | headers).any():
             block = [column.filter(pa.array(~dropped)) for column in block]
         # A short block joins the one before, so that closing rows are judged together and against the rows above.
@@ -163,7 +169,7 @@ def _patient_blocks(table: TextTable, skipped: Counter[str]) -> Iterator[Block]:
             yield held
         held = block
     if held is not None:
-        skipped["closing line(s) of totals or remarks"] = closing = closing_rows(held)
+        skipped["closing totals or remarks"] = closing = closing_rows(held)
         if rows := len(held[0]) - closing:
             yield [column[:rows] for column in held]
 

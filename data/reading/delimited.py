@@ -22,6 +22,19 @@ from .options import SEPARATORS, Reading
 from .spellings import MISSING
 
 BLOCK_BYTES = 8 << 20
+_USUAL = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "gb18030",
+    "big5hkscs",
+]
+_USUAL += ["cp932", "cp949"]
 _SAMPLE_BYTES = 2 << 20
 _CELLS_IN_BLOCK = 500_000
 
@@ -29,7 +42,10 @@ _CELLS_IN_BLOCK = 500_000
 def text_table(path: Path, name: str, reading: Reading) -> TextTable:
     with path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES)
-    encoding = reading.encoding or chardet.detect(start, max_bytes=len(start), prefer_superset=True)["encoding"]
+    encoding = (
+        reading.encoding
+        or chardet.detect(start, max_bytes=len(start), include_encodings=_USUAL, compat_names=False)["encoding"]
+    )
     if encoding is None:
         raise InputError(f"'{name}' is not a table that can be read. Save it as CSV, Excel (.xlsx) or Parquet.")
     # ASCII is part of UTF-8, and the accents may come later.
@@ -176,7 +192,7 @@ class _File:
         for earlier, number, cells in remarks:
             if number - earlier <= rows:
                 raise self._ragged(number, cells)
-        note = Note("rows", f"{len(remarks):,} remark(s) under the table passed over")
+        note = Note("rows", f"Passed over: remarks under the table ({len(remarks):,})")
         if remarks and note not in self.layout.notes:
             self.layout.notes.append(note)
 

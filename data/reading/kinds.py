@@ -80,7 +80,7 @@ def type_texts(name: str, texts: pa.Array, habits: Habits) -> Typed:
     if not counts.any():
         return Typed(pa.nulls(len(rows), pa.float64()))
     blank = pc.is_in(pc.utf8_lower(column.texts), pa.array(MISSING_NUMBER)).to_numpy(zero_copy_only=False)
-    numeric = matches(column.texts, r"^[-+−<>≤≥= ]*[.,]?\d")
+    numeric = matches(column.texts, r"^[-+−<>≤≥=( ]*[.,]?\d")
     if numeric.any() and not are_identifiers(column.texts) and (typed := _as_numbers(column, blank, habits)):
         return typed
     dated = 2 * column.count(numeric | matches(column.texts, r"\d[-,/ ]+\d\d")) > column.count(~blank)

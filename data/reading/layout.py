@@ -27,7 +27,8 @@ _UNIT = re.compile(
     r"|(year|month|week|day|hour|minute|point|count|date|number|text|code|score)s?|yrs?|min|einheit|单位|単位",
     re.IGNORECASE,
 )
-_TOTAL = r"(?i)^\s*((grand |sub-?)?totals?|sum|mean|average|median|count|gesamt|summe|totaal|合计|总计|合計|平均)\s*(:.*|\(.*)?$"
+_SUMMARY_WORDS = "(grand |sub-?)?totals?|sum|mean|average|median|count|gesamt|summe|totaal|合计|总计|合計|平均"
+_TOTAL = rf"(?i)^\s*({_SUMMARY_WORDS})\s*(:.*|\(.*)?$"
 _MOST_CLOSING_ROWS = 20
 
 
@@ -55,9 +56,9 @@ def find_layout(name: str, rows: Sequence[Sequence[str]], header_row: int | None
     names = [text or (above.get(place, "") if len(above) > 1 else "") for place, text in enumerate(names)]
     notes = []
     if titles := sum(map(bool, filled[:header])):
-        notes.append(Note("rows", f"{titles} {'line' if titles == 1 else 'lines'} above the header passed over"))
+        notes.append(Note("rows", f"Passed over: lines above the header ({titles})"))
     if units := any(_is_units(row, numeric) for row in filled[header + 1 : header + 2]):
-        notes.append(Note("rows", "A line of units under the header passed over"))
+        notes.append(Note("rows", "Passed over: a line of units under the header"))
     return Layout(names, header + 1 + units, notes)
 
 

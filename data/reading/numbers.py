@@ -13,6 +13,7 @@ from ...validation.arrays import Flags, Floats
 from .options import DecimalMark
 
 _EXACT = 1e15
+_ACCOUNTANTS_MINUS = r"^\((\d[\d., ]*)\)$|^(\d[\d., ]*)-$"
 _IDENTIFIER = r"^(0\d+|\d{16,})$"
 
 
@@ -51,6 +52,8 @@ def parse_numbers(texts: pa.Array, usual: DecimalMark | None = None, *, declared
     """
     percent = pc.ends_with(texts, "%").to_numpy(zero_copy_only=False)
     bare = pc.replace_substring(pc.utf8_rtrim(texts, "% "), "−", "-")
+    if 0 < matches(bare, _ACCOUNTANTS_MINUS).sum() < len(bare):
+        bare = pc.replace_substring_regex(bare, _ACCOUNTANTS_MINUS, r"-\1\2")
     point, comma = (_read(bare, mark) for mark in _PATTERNS)
     # A workbook's own numbers come with an exponent, and say nothing of how its text was typed.
     typed = ~pc.ends_with(bare, "e0").to_numpy(zero_copy_only=False)

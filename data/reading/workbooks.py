@@ -37,7 +37,7 @@ def workbook_table(path: Path, name: str, reading: Reading) -> TextTable:
                     raise InputError(f"'{name}' is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
             require_modest_workbook(path, name)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = book.get_sheet_by_name(_sheet_name(book, name, reading.sheet))
+            sheet = book.get_sheet_by_name(_sheet_name(book, name, reading.sheet), load_merged_cells=False)
             several = len(book.sheet_names) > 1
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
@@ -73,7 +73,9 @@ def _sheet_name(book: CalamineWorkbook, name: str, wanted: str | None) -> str:
     if len(shown) == 1:
         return shown[0]
     if len(shown) <= _MOST_SHEETS:
-        *others, (cells, heads, largest) = sorted(_glance(book.get_sheet_by_name(sheet)) for sheet in shown)
+        *others, (cells, heads, largest) = sorted(
+            _glance(book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in shown
+        )
         if not any(5 * size > cells or _share_a_row(heads, rows) for size, rows, _ in others):
             return largest
     raise SheetNeeded(f"'{name}' has the sheets {quoted(shown, 20)}. Say which holds the cohort with --sheet.", shown)

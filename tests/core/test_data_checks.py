@@ -124,6 +124,7 @@ def test_what_a_model_declares_catches_a_unit_without_any_outcome(flchain, model
         (lambda d: d.assign(kappa=d.kappa.astype(str).mask(d.index < 9, "<0.5")), "beyond_limit:kappa"),
         (lambda d: d.assign(kappa=d.kappa.astype(str).mask(d.index < 9, "haemolysed")), "not_a_number:kappa"),
         (lambda d: d.assign(creatinine=d.creatinine * np.where(d.index % 9, 1, 88.4)), "mixed_units:creatinine"),
+        (lambda d: d.assign(kappa="high"), "not_a_number:kappa"),
         (lambda d: d.assign(kappa=d.kappa.where(d.died == 1)), "leakage:kappa"),
         (lambda d: d.assign(kappa=d.kappa / 99 + 1 + d.died), "leakage:kappa"),
         (lambda d: d.rename(columns={"creatinine": "Serum Creat"}), "missing_column:creatinine"),

@@ -97,6 +97,10 @@ def test_east_asian_encodings(read, encoding, levels):
     assert set(read(resaved(site=levels * (ROWS // 2)).encode(encoding)).column("site")) == set(levels)
 
 
+def test_negatives_as_accountants_write_them(read):
+    assert read("a,b\n2.5,1\n(1.5),1\n3-,1\n").column("a").tolist() == [2.5, -1.5, -3]
+
+
 def test_whatever_is_passed_over_is_noted(read):
     notes = " ".join(map(str, read("Export\n" + with_line(5, ",,,,,") + "Total,1,2,,,\n").notes))
     assert "above the header" in notes and "empty line" in notes and "totals" in notes
