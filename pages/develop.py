@@ -7,6 +7,8 @@ from typing import Any
 import streamlit as st
 
 from ..core.jobs.jobs import start_job
+from ..core.sources.references import STORED
+from ..core.store.models import find_model, stored_model_file
 from ..core.store.runs import run_document, run_file, run_files
 from ..core.store.uploads import upload_path
 from ..core.study.data import DataSettings
@@ -24,7 +26,12 @@ from .widgets.text import literal
 
 _BUDGETS = {"quick": "Quick trial", "default": "Standard (minutes)", "paper": "The papers' full counts (up to hours)"}
 _RESAMPLERS = {"": "As the recipe says", "smote": "SMOTE", "undersample": "Undersampling"}
-_FILES = {"formula.yaml": "Formula", "claims.yaml": "Claims definition", "study.yaml": "Settings"}
+_FILES = {
+    "formula.yaml": "Formula",
+    "comparator.yaml": "Plain regression",
+    "claims.yaml": "Claims definition",
+    "study.yaml": "Settings",
+}
 
 
 def develop_page() -> None:
@@ -34,7 +41,7 @@ def develop_page() -> None:
     st.title("Develop a model")
     if finished := await_job("_develop_job"):
         draft.update(_developed=finished, _run=finished["run"])
-    if developed := draft.get("_developed"):
+    if (developed := draft.get("_developed")) and find_model(developed["model"].removeprefix(STORED)):
         _outcome(developed)
         return
     st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
@@ -48,6 +55,7 @@ def develop_page() -> None:
         format_func=lambda name: name.replace("-", " ").capitalize(),
         captions=[recipe.about for recipe in recipes.values()],
     )
+    assert name is not None
     if st.button("Try it on an example"):
         _start(example_settings(name))
     if name == "claims-nowcast" and draft.widget(st.toggle, "Start from a table of coded events", "_claims", False):
@@ -125,9 +133,9 @@ def _outcome(developed: dict[str, Any]) -> None:
     st.success("The model is registered, and can be chosen wherever a model is asked for.")
     with st.container(horizontal=True):
         logged_download("Report (PDF)", "report.pdf", partial(run_file, run, "report.pdf"), about=about, type="primary")
-        model = next(name for name in kept if name.startswith("model."))
+        model = stored_model_file(developed["model"].removeprefix(STORED))
         offer = patient_download if developed["holds_patient_data"] else logged_download
-        offer("Model file", model, partial(run_file, run, model), about=about)
+        offer("Model file", f"model{model.suffix}", model.read_bytes, about=about)
         for name in filter(kept.__contains__, _FILES):
             logged_download(_FILES[name], name, partial(run_file, run, name), about=about)
         if st.button("More formats"):

@@ -30,7 +30,7 @@ def as_formula(model: ComposedModel) -> FormulaModel | None:
             zip(estimator.times.tolist(), np.exp(-estimator.cumulative_hazard), strict=True)
         )
     return formula_from_coefficients(
-        f"{about.name}-formula",
+        f"{about.name} formula",
         link,
         {name: variable.model_copy(update={"missing": "exclude"}) for name, variable in about.inputs.items()},
         {term(name, level): value for name, level, value in coefficients_of(model)},

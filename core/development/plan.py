@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from ...data.errors import InputError
+from ...data.errors import InputError, quoted
 from ...data.mapping.rules import Shaping
 from ...data.specifications import specify
 from ...models.training.budget import BudgetName
@@ -16,6 +16,8 @@ from .claims.definition import ClaimsSettings
 
 SHAPING = tuple(Shaping.model_fields)
 LONG_TABLE = ("measured_at", "start", "landmark_step", "landmarks", "censored_value")
+# Training would not see these, and its model would then be judged under other rules than it was made under.
+_FOR_VALIDATION_ONLY = ("prevalence", "control_fraction", "last_event_free", "reruns", "update", "tier_search")
 
 
 class Plan(Study):
@@ -59,6 +61,8 @@ def make_plan(settings: dict[str, Any]) -> Plan:
 
 def _refuse_mismatch(plan: Plan) -> None:
     recipe = plan.recipe
+    if unused := [key for key in _FOR_VALIDATION_ONLY if getattr(plan, key)]:
+        raise InputError(f"Developing a model has no use for the settings {quoted(unused)}. Remove them.")
     if recipe.outcome == "binary" and plan.time:
         raise InputError(
             f"The recipe '{recipe.name}' is for a yes or no outcome. Leave out --time and --horizon, or choose a "

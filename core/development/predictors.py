@@ -32,7 +32,7 @@ def candidate_variables(plan: Plan, cohort: Cohort) -> tuple[dict[str, Variable]
     roles = {plan.id, plan.event, plan.time, plan.weight, plan.severity, plan.measured_at, *plan.date_columns()}
     if taken := roles.intersection(plan.candidates):
         raise InputError(f"{quoted(taken)} already has another role, and cannot be a --predictor. Leave it out.")
-    variables, left_out = {}, dict.fromkeys(plan.exclude, "Excluded by the analyst")
+    variables, left_out = {}, dict.fromkeys(plan.exclude, "Not known when predicting")
     for name in plan.candidates or cohort.kinds:
         if name in roles or name in left_out:
             continue

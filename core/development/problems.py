@@ -1,7 +1,7 @@
 """Turns a plan's cohorts into plain tables, one for each model to be developed: coded events become conditions,
 repeated measurements become landmark rows, and an ordinal severity becomes one outcome for each threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -71,7 +71,7 @@ def _landmarks(plan: Plan, tables: list[Cohort]) -> Problem:
         table = landmark_table(history, chosen_landmarks(plan, history))
         outcome = {plan.id: table.outcome.patient, plan.event: table.outcome.status, plan.time: table.outcome.time}
         typed = {str(name): values.astype(float) for name, values in outcome.items()}
-        return Cohort.of(cohort.name, table.inputs.assign(**typed))
+        return _in_place_of(cohort, table.inputs.assign(**typed))
 
     clock = {plan.id, plan.event, plan.time, plan.measured_at, plan.start}
     coded = {"event_value": "1", "competing_values": ("2",) if plan.competing_values else (), "repeated_rows": "all"}
@@ -133,4 +133,9 @@ def _first_rows(plan: Plan, cohort: Cohort) -> Cohort:
         raise InputError(f"'{plan.measured_at}' holds text. Give times as plain numbers, or as dates.")
     rows = np.flatnonzero(when == when.groupby(patient).transform("min"))
     merged = cohort.take(rows).frame().groupby(patient[rows]).first()
-    return Cohort.of(cohort.name, merged)
+    return _in_place_of(cohort, merged)
+
+
+def _in_place_of(cohort: Cohort, table: pd.DataFrame) -> Cohort:
+    """It keeps the notes on how the file was read, which the checks need."""
+    return replace(Cohort.of(cohort.name, table), notes=cohort.notes)

@@ -99,8 +99,11 @@ def _rivals(
         measures=(Auc, Concordance, Brier, ObservedOverExpected),
         resampling=Resampling(plan.bootstrap, plan.seed, len(outcome)),
     )
-    cases = int((outcome.state_at(horizon) == CASE).sum())
-    hidden, rivals = Privacy(plan.min_cell).is_small(cases, len(outcome) - cases), {}
+    case = outcome.state_at(horizon) == CASE
+    hidden, rivals = (
+        Privacy(plan.min_cell).is_small(*(len(np.unique(outcome.patient[own])) for own in (case, ~case))),
+        {},
+    )
     for name in trained.models:
         own = {key.metric: estimate for key, estimate in found.estimates.items() if key.model == name}
         if name != trained.learner:

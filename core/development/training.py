@@ -104,7 +104,10 @@ def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Var
     for name, estimator in zip(kinds, estimators, strict=True):
         label = learner_label(name, final.binary)
         score = {"auc" if final.binary else "c_harrell": round(float(scores[recipe.learners.index(name)]), 4)}
-        own = {"title": f"{label} ({about.name})", "name": about.name if name == learner else f"{about.name}-{name}"}
+        own: dict[str, object] = {
+            "title": f"{label} ({about.name})",
+            "name": about.name if name == learner else f"plain {name}",
+        }
         own["development"] = about.development and about.development.model_copy(update={"performance": score})
         if name == learner and cutoffs and horizon == times[-1]:
             own["tiers"] = dict(zip((0.0, *cutoffs), TIER_NAMES[len(cutoffs)], strict=True))
@@ -148,7 +151,7 @@ def _cutoffs(sample: Sample, risk: Floats, groups: int) -> tuple[float, ...]:
     """From out-of-fold risks, since a model's risks for its own training rows are spread too widely."""
     search = {2: maximally_selected, 3: chi_square_cutoffs}.get(groups)
     found = search(sample.outcome, risk, None if sample.binary else sample.horizon) if search else None
-    return found.values if found else ()
+    return tuple(sorted({float(f"{value:.3g}") for value in found.values} - {0, 1})) if found else ()
 
 
 def _description(plan: Plan, cohort: Cohort, final: Sample) -> Description:

@@ -102,7 +102,9 @@ def _develop_one(problem: Problem, original: Plan, supplied: Cohort, progress: P
         study = plan.study(sources[:1], cohort=plan.external, title=None, **changes)
         external = judge(study, problem.external, models[:1])
     rerun = original.changed(claims=plan.claims) if plan.claims else original
-    return DevelopmentReport(results, supplied, rerun, trained.model, as_formula(trained.model), external)
+    report = DevelopmentReport(results, supplied, rerun, trained.model, as_formula(trained.model), external)
+    report.comparator = as_formula(models[1]) if models[1:] else None
+    return report
 
 
 def _caveats(record: DevelopmentRecord, has_external: bool) -> list[str]:

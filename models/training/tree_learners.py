@@ -11,6 +11,7 @@ from ...validation.arrays import Floats
 from ..importing.lightgbm_trees import lightgbm_margin
 from ..importing.xgboost_trees import xgboost_margin
 from ..parts.estimators import Probability
+from ..parts.part import Estimator
 from ..parts.trees import SurvivalForest, Trees, TreeSum
 from .fitted import Fitted, Settings, with_risk
 from .forest import grow_forest
@@ -80,7 +81,7 @@ def fit_lightgbm(sample: Sample, settings: Settings, seed: int) -> Fitted:
     depth = int(settings.get("depth", -1))
     parameters = {
         "max_depth": depth,
-        "num_leaves": int(settings.get("leaves", 2 ** min(max(depth, 1), 6))),
+        "num_leaves": int(settings["leaves"] if depth < 0 else 2**depth),
         "learning_rate": settings["rate"],
         "bagging_fraction": settings["row_share"],
         "bagging_freq": 1,
@@ -127,6 +128,7 @@ def _objective(sample: Sample) -> Callable[[Floats, Any], tuple[Floats, Floats]]
     return gradients
 
 
-def _boosted(margin: TreeSum, sample: Sample, gain: Floats) -> Fitted:
+def _boosted(margin: Estimator, sample: Sample, gain: Floats) -> Fitted:
+    assert isinstance(margin, TreeSum)
     scorer = TreeSum(trees=margin.trees, values=margin.values.astype(float), intercept=_start(sample))
     return Fitted(with_risk(scorer, sample), gain)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ....data.errors import InputError
-from ..output import require_writable
 from ..settings import Settings, option, with_options
+from .predict import require_free, write_patient_file
 
 
 def claims_options(
@@ -54,7 +54,6 @@ def claims(
     from ...development.claims.definition import ClaimsSettings
     from ...development.claims.scoring import claims_frame
     from ...prediction.files import csv_bytes
-    from ...report.report import write_files
     from ...sources.cohorts import open_cohort
     from ...sources.models import open_model
     from ...store import audit
@@ -63,11 +62,9 @@ def claims(
     given = claims_settings((read_mapping(definition) if definition else {}) | settings.get("claims", {}) | roles)
     wanted = specify(ClaimsSettings, given, "The table cannot be built")
     inputs = (people, wanted.events, definition, model, settings.get("claims", {}).get("groups"))
-    if out.is_dir() or out.resolve() in {Path(name).resolve() for name in inputs if name}:
-        raise InputError(f"--out '{out}' is a folder or one of the inputs. Choose another file.")
-    require_writable(out.parent)
+    require_free([out], [Path(name) for name in inputs if name])
     frame, used = claims_frame(open_cohort(people), wanted, open_model(model) if model else None)
-    write_files(out.parent, {out.name: audit.record_patient_export(out.name, csv_bytes(frame))})
+    write_patient_file(out, audit.record_patient_export(out.name, csv_bytes(frame)))
     typer.echo(f"People at risk on {used.as_of}, in {out}")
 
 

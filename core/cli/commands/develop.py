@@ -65,8 +65,9 @@ def develop(
         report = workflow.develop(plan, progress=progress)
         progress(0.9, "Typesetting the report")
         identifier = workflow.keep(report)
-        if any(own.model.holds_patient_data for own in (report, *report.companions.values())):
-            audit.record_patient_export(f"model{report.model.suffix}", report.files[f"model{report.model.suffix}"])
+        for own in (report, *report.companions.values()):
+            if own.model.holds_patient_data:
+                audit.record_patient_export(name := f"model{own.model.suffix}", own.files[name])
         report.save(out)
         audit.record("export", f"run {identifier}", to=out.resolve())
     for warning in (*report.results.findings, *report.results.caveats):

@@ -1,7 +1,7 @@
 """Each person's index date, conditions in the look-back, and outcome."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +74,7 @@ def build_claims_table(people: Cohort, settings: ClaimsSettings, *, with_outcome
     kinds: dict[str, ColumnKind] = {name: kind for name, kind in people.kinds.items() if name not in dated}
     for name in (*derived, *places):
         kinds[name] = "number"
-    cohort = Cohort(people.name, content_digest(map(column, kinds)), len(rows), kinds, column)
+    cohort = replace(kept, digest=content_digest(map(column, kinds)), kinds=kinds, column=column)
     return ClaimsTable(cohort, settings, people.rows - len(rows))
 
 
@@ -89,6 +89,10 @@ def _dates(people: Cohort, name: str | None, *, required: bool = False) -> Float
         return np.full(people.rows, np.datetime64("NaT"), "datetime64[D]")
     if people.kinds[name] != "date":
         raise InputError(f"With coded events, '{name}' must hold dates, written like 2020-01-31, or be empty.")
+    if any(note.kind == "ambiguous" and note.column == name for note in people.notes):
+        raise InputError(
+            f"The file does not show whether day or month comes first in '{name}'. Write it like 2020-01-31."
+        )
     return people.column(name).to_numpy().astype("datetime64[D]")
 
 

@@ -17,6 +17,7 @@ from .figures import box_figure, heat_figure, label_of, mean_score, path_figure,
 from .methods import step_in_words
 
 USUAL_EVENTS_PER_VARIABLE = 10
+NOTABLE_GAP = 0.01
 _SETTINGS = {"tried_power": "columns tried, as a power of their number", "rate": "learning rate", "leaf": "leaf size"}
 
 
@@ -68,15 +69,17 @@ def selection_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Bl
     recipe, budget, rows = record.recipe, BUDGETS[record.budget], []
     if not any(record.selected.values()):
         return
+    best = {name: max(map(mean_score, row.values())) for name, row in record.fold_scores.items()}
+    leader = max(best, key=best.__getitem__)
+    cost = f" The check '{leader}' scored {best[leader] - best[record.selection]:.3f} higher in cross-validation."
     yield Paragraph(
         text=f"Of {len(record.candidates)} candidates, {len(record.inputs)} went into the model: "
-        f"{_labels(results, record.inputs)}.",
+        f"{_labels(results, record.inputs)}.{cost * (leader in recipe.checks and best[leader] - best[record.selection] >= NOTABLE_GAP)}",
         style="answer",
     )
     for name, chain in (recipe.selections | recipe.checks).items():
-        best = max(map(mean_score, record.fold_scores[name].values()))
         role = " (check)" if name in recipe.checks else " (chosen)" * (name == record.selection)
-        rows.append([f"{name[:1].upper()}{name[1:]}{role}: best cross-validated {score_name(record)} {best:.3f}"])
+        rows.append([f"{name[:1].upper()}{name[1:]}{role}: best cross-validated {score_name(record)} {best[name]:.3f}"])
         for step, found in zip(chain, record.selected[name], strict=True):
             kept = "None passed; the strongest was kept: " * found.none_passed + _labels(results, found.kept)
             words = step_in_words(step, record, budget.within_folds if name in recipe.checks else budget)
@@ -160,7 +163,7 @@ def model_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Block]
     rows = [
         [
             label_of(record, name),
-            ", ".join(f"{_SETTINGS.get(k, k.replace('_', ' '))} {plain(v)}" for k, v in own.items()),
+            "; ".join(f"{_SETTINGS.get(k, k.replace('_', ' '))} {plain(v)}" for k, v in own.items()),
         ]
         for name, own in record.settings.items()
         if own

@@ -30,7 +30,7 @@ _OWN_SECTIONS = (
     ("model", "The model", ("15", "22", "27a", "27b"), blocks.model_blocks),
     ("admission", "Admission models", (), blocks.companion_blocks),
 )
-_FROM_EXTERNAL = ("summary", "tiers", "case_mix")
+_FROM_EXTERNAL = ("summary", "baseline", "tiers")
 _OF_OTHER_REPORTS = ("report.pdf", "results.json", "study.yaml", "formula.yaml")
 
 
@@ -42,6 +42,7 @@ class DevelopmentReport(Report):
     ) -> None:
         super().__init__(results, cohort)
         self.plan, self.model, self.formula, self.external = plan, model, formula, external
+        self.comparator: Model | None = None
         self.companions: dict[str, DevelopmentReport] = {}
 
     @property
@@ -87,6 +88,8 @@ class DevelopmentReport(Report):
         """Methods and the abstract also tell of the development."""
         if section.id == "methods":
             return section.model_copy(update={"blocks": [*self._methods(), *section.blocks]})
+        if section.id in ("cohort", "baseline", "quality"):
+            return section.model_copy(update={"title": f"{section.title} (test rows)"})
         if section.id != "abstract" or not isinstance(table := section.blocks[0], Table):
             return section
         record = self.record
@@ -122,7 +125,7 @@ class DevelopmentReport(Report):
         files["tables/values.csv"] = render_csv([rows[0].keys(), *(row.values() for row in rows)])
         files |= {"results.json": filed.to_json().encode(), "study.yaml": to_yaml(self.plan).encode()}
         with scratch() as place:
-            for stem, model in (("model", self.model), ("formula", self.formula)):
+            for stem, model in (("model", self.model), ("formula", self.formula), ("comparator", self.comparator)):
                 if model:
                     path = write_model(model, place, stem)
                     files[path.name] = path.read_bytes()

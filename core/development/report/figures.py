@@ -58,7 +58,12 @@ def rank_figures(results: Results, record: DevelopmentRecord, name: str, trace: 
         points.append(Series(kind="points", label=label, x=[*mean], y=y, lower=[*lower], upper=[*upper], colour=place))
     colours = {ranker: place for place, ranker in enumerate(trace.ranks)}
     curves = [
-        Series(label=label_of(record, learner), x=rows.tolist(), y=[*curve], colour=colours.get(learner, len(colours)))
+        Series(
+            label=label_of(record, learner),
+            x=[*map(float, rows)],
+            y=[*curve],
+            colour=colours.get(learner, len(colours)),
+        )
         for learner, curve in trace.curves.items()
     ]
     variables = Axis(names=[results.label(variable) for variable in trace.variables])

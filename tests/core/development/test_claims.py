@@ -68,6 +68,12 @@ def test_events_that_would_give_a_wrong_table_are_refused(tmp_path, change, sett
         build(people, change(events), tmp_path, **settings)
 
 
+def test_dates_that_could_be_read_two_ways_are_refused(tmp_path):
+    people, events = simulated_claims(50)
+    with pytest.raises(InputError, match="disabled_on.*like 2020-01-31"):
+        build(people.assign(disabled_on=["03/04/2020", "05/06/2020"] * 25), events, tmp_path)
+
+
 def test_code_groups_keep_their_leading_zeros(tmp_path):
     (tmp_path / "groups.csv").write_text("Group,Code\ninfection,003\ninfection,038.9\n", encoding="utf-8-sig")
     assert read_groups(tmp_path / "groups.csv") == {"infection": ("003", "038.9")}
