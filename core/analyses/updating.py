@@ -188,7 +188,7 @@ def _updating(run: Run, results: Results) -> Updating | None:
         raise InputError(f"--update {wanted} cannot be done. {obstacles[wanted]} Use --update auto.")
     if not equations:
         return Updating(horizon, has_risk, obstacles=obstacles)
-    supported = closed_choice(tests, [*equations][-1])
+    supported = closed_choice(tests, next(reversed(equations)))
     before = headline(run, run.evaluate(horizon, models=slice(1), measures=HEADLINE_MEASURES))
     stages = [Stage("none", None, tests.get("none"), before)] + [
         Stage(step, equation, tests.get(step), headline(run, run.pool(partial(recipe.performance, step=step))))
@@ -209,9 +209,9 @@ def _fit_steps(
     equations, tests = [], []
     for one in run.imputations:
         updates = [recipe.update(one, step) for step in steps]
-        if failed := [update.step for update in updates if not update.fit.converged]:
-            obstacles[failed[0]] = f"The {failed[0]} could not be estimated: its regression did not converge."
-            return _fit_steps(run, recipe, [step for step in steps if step != failed[0]], obstacles)
+        if failed := next((update for update in updates if not update.fit.converged), None):
+            obstacles[failed.step] = f"The {failed.step} could not be estimated: its regression did not converge."
+            return _fit_steps(run, recipe, [step for step in steps if step != failed.step], obstacles)
         equations.append({update.step: update.equation() for update in updates})
         tests.append(closed_tests(updates, has_risk=_prediction(one).is_risk) if steps else {})
     return (

@@ -11,7 +11,7 @@ from ...models.model import Model
 from ...models.updating import updated_model
 from ..analyses.updating import STEP_NAMES, Updating
 from ..report.report import Report
-from ..sources.models import open_choice
+from ..sources.models import open_choice, with_time_unit
 from ..store.models import StoredModel, register_model
 from ..study.study import Study
 
@@ -25,6 +25,11 @@ def why_nothing_to_save(updating: Updating) -> str | None:
     if not updating.stages:
         return " ".join(updating.obstacles.values())
     return None if updating.equation() else "The closed test found no need to update the model."
+
+
+def _parent(study: Study, given: Model | None = None) -> Model:
+    """The model under review, as the run saw it."""
+    return with_time_unit(given or open_choice(study.models[0]), study.model_time_unit)
 
 
 def _built(study: Study, results_json: bytes | str, parent: Model, name: str | None = None) -> Model:
@@ -56,11 +61,11 @@ def _built(study: Study, results_json: bytes | str, parent: Model, name: str | N
 def new_version(report: Report, parent: Model | None = None, name: str | None = None) -> Model:
     """The updated model of a report made with `update`. Give the `parent` if it was validated from memory."""
     study = report.results.study
-    return _built(study, report.results.to_json(), parent or open_choice(study.models[0]), name)
+    return _built(study, report.results.to_json(), _parent(study, parent), name)
 
 
 def save_new_version(study: Study, results_json: bytes | str, name: str | None = None) -> tuple[Model, StoredModel]:
     """Enter the new version in the registry, under its parent."""
-    parent = open_choice(study.models[0])
+    parent = _parent(study)
     model = _built(study, results_json, parent, name)
     return model, register_model(model, parent=parent, note=model.citation)
