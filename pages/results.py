@@ -54,7 +54,9 @@ def _downloads(run: str) -> None:
 
 
 def _parts(run: str) -> bytes:
-    return zipped({name: content for name, content in run_contents(run).items() if "/" in name})
+    return zipped(
+        {name: content for name, content in run_contents(run).items() if name.startswith(("tables/", "figures/"))}
+    )
 
 
 PAGE = PagePlan("results", "5. Results", "Validate a model", 50, results_page, "viewer")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ConfigDict
 
 from ...data.errors import InputError
+from ...models.archive import SUFFIX as ARCHIVE
 from ..access import require
 from ..analyses.acceptance import Acceptance
 from ..governance.trends import Monitoring, with_history
@@ -84,7 +85,9 @@ def save_run(report: "Report", follows: str | None = None) -> str:
         series = _field(follows, "series") if follows else identifier
         _add_history(results, series)
         results.stamps[HEAD_LABEL] = audit.record("run", f"run {identifier}", **hashes).hash
-    files = {**report.files, _DOCUMENT: report.document.model_dump_json().encode()}
+    # A model's archive can hold patient rows. The registry keeps it, where deleting the cohort reaches it.
+    files = {name: content for name, content in report.files.items() if not name.endswith(ARCHIVE)}
+    files[_DOCUMENT] = report.document.model_dump_json().encode()
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     acceptance = results.detail(Acceptance)
     evidence = Evidence(

@@ -118,6 +118,13 @@ def test_a_model_made_of_a_cohorts_rows_is_deleted_with_it(run, store, monkeypat
     assert [path.stem for path in (store / "models").iterdir()] == [other]
 
 
+def test_a_run_keeps_no_model_archive(analysed, store, contents):
+    report = analysed()
+    report.files |= {"model.clmodel": b"P000123", "other/model.clmodel": b"P000123"}
+    assert run_contents(save_run(report)).keys() == {"report.pdf", "results.json"}
+    assert not any(b"P000123" in content for content in contents(store / "runs").values())
+
+
 def test_a_newer_store_is_refused_untouched(run, cli, store, contents, cohort_file, tmp_path):
     with duckdb.connect(store / "store.duckdb") as connection:
         connection.execute("PRAGMA disable_checkpoint_on_shutdown; UPDATE schema_version SET version = version + 1")
