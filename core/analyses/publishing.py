@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from ...validation.arrays import Floats, Ints
 from ...validation.estimate import Estimate, Key
 from ...validation.evaluation import Evaluation
-from ...validation.outcome import CASE, LOST
+from ...validation.outcome import CASE, COMPETING, Outcome
 from ..privacy import SUPPRESSED
 from ..results import Address, Results
 from ..run import Run
@@ -23,9 +24,12 @@ FROM_EVENT_COUNT |= FROM_TWO_BY_TWO | {"decision_curve", "decision_curve_gain"}
 
 
 def outcome_counts(run: Run, horizon: float | None, rows: Ints | None = None) -> tuple[int, int]:
-    """Patients with the event by the horizon, and all the others."""
-    state = (run.outcome if rows is None else run.outcome.take(rows)).state_at(horizon)
-    return int((state == CASE).sum()), int((state != CASE).sum())
+    """Patients with the event by the horizon, and all the others. A patient with several rows counts once."""
+    outcome = run.outcome if rows is None else run.outcome.take(rows)
+    case = outcome.state_at(horizon) == CASE
+    if outcome.independent:
+        return int(case.sum()), int((~case).sum())
+    return len(np.unique(outcome.patient[case])), len(np.unique(outcome.patient[~case]))
 
 
 def hidden_keys(run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None) -> set[Key]:
@@ -33,24 +37,28 @@ def hidden_keys(run: Run, evaluation: Evaluation, horizon: float | None, rows: I
     events, others = outcome_counts(run, horizon, rows)
     if run.privacy.is_small(events, others):
         return set(evaluation.estimates) - (set() if run.privacy.is_small(events + others) else {Key("n")})
-    state = run.outcome.state_at(horizon)[slice(None) if rows is None else rows]
-    thresholds = sorted(
-        {key.at for key in evaluation.estimates if key.metric == "decision_curve" and key.at} | {*run.thresholds}
-    )
+    outcome = run.outcome if rows is None else run.outcome.take(rows)
+    state, on_curve = outcome.state_at(horizon), {k.at for k in evaluation.estimates if k.metric == "decision_curve"}
+    thresholds = sorted(threshold for threshold in {*on_curve, *run.thresholds} if threshold)
     hidden = set()
     for prediction in run.predictions(horizon):
-        values = prediction.values[slice(None) if rows is None else rows]
-        for threshold, cells in zip(thresholds, _two_by_two(state, values, thresholds), strict=True):
+        values = prediction.values if rows is None else prediction.values[rows]
+        sides = [
+            _split_by(thresholds, values[side], outcome.take(side)) for side in (state == CASE, state >= COMPETING)
+        ]
+        for threshold, cells in zip(thresholds, np.hstack(sides), strict=True):
             if run.privacy.is_small(*cells):
                 hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO}
     return hidden
 
 
-def _two_by_two(state: Ints, values: Floats, thresholds: list[float]) -> Ints:
-    """At each threshold, the controls and cases below it and at or above it."""
-    cells = np.searchsorted(thresholds, values, side="right") * 2 + (state == CASE)
-    below = np.cumsum(np.bincount(cells[state != LOST], minlength=2 * len(thresholds) + 2).reshape(-1, 2), axis=0)
-    return np.hstack([below[:-1], below[-1] - below[:-1]])
+def _split_by(thresholds: list[float], values: Floats, outcome: Outcome) -> Ints:
+    """At each threshold, the patients with a row below it, and those with a row at or above it."""
+    lowest = highest = np.sort(values)
+    if not outcome.independent:
+        by_patient = pd.Series(values).groupby(outcome.patient)
+        lowest, highest = np.sort(by_patient.min()), np.sort(by_patient.max())
+    return np.column_stack([np.searchsorted(lowest, thresholds), len(highest) - np.searchsorted(highest, thresholds)])
 
 
 def _rounded(benefit: Estimate, results: Results, horizon: float | None, group: str | None) -> Estimate:

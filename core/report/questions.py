@@ -126,11 +126,15 @@ def answers(results: Results) -> list[Answer]:
     return [*before, groups, trust(results), sample_size(results)]
 
 
+def analysed_words(flow: Flow) -> str:
+    return f"{flow.analysed} rows from {flow.patients} patients" if flow.patients else f"{flow.analysed} patients"
+
+
 def summary_sentences(results: Results) -> str:
     flow, horizon = results.detail(Flow), results.horizons[0]
     assert flow is not None
     first = (
-        f"Of {flow.analysed} patients, {flow.fates[0].events} had the event "
+        f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event "
         f"({event_name(results)}){within(results, horizon)}"
     )
     observed, expected, auc = (lead(results, metric) for metric in ("observed_risk", "expected_risk", "auc"))

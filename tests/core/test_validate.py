@@ -170,3 +170,13 @@ def test_a_small_cell_cannot_be_read_from_the_rates_or_the_net_benefit(simulate)
     rounded, true = (results.get("net_benefit", "risk", at=threshold) for results in (shown, exact))
     assert 0 < abs(rounded.value - true.value) <= 0.004 and "rounded to the nearest 0.008" in rounded.reason
     assert rounded.lower <= true.lower and true.upper <= rounded.upper
+
+
+def test_many_rows_of_few_patients_are_a_small_count(simulate):
+    cohort = simulate().assign(ward=["ICU"] * 90 + ["A"] * 510)
+    cohort.loc[:89, "id"] = ["X", "Y", "Z"] * 30
+    report = cohortlens.validate(
+        cohort, event="died_5y", risks=["risk"], subgroups=["ward"], id="id", repeated_rows="all", bootstrap=40
+    )
+    assert report.results.get("auc", "risk", group="ward=ICU").value is None
+    assert report.document.summary.startswith("Of 600 rows from 513 patients")

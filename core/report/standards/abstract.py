@@ -3,7 +3,7 @@
 from ...analyses.flow import Flow
 from ...results import Results
 from ..document import Section, Table
-from ..questions import answers, lead
+from ..questions import analysed_words, answers, lead
 from ..wording import event_name, listed, percent, shown, within
 
 
@@ -30,7 +30,7 @@ def abstract_section(results: Results) -> Section:
         ["Objective", f"To evaluate {model.title or model.name} for {event_name(results)}{within(results, horizon)}."],
         ["Data and setting", f"The cohort was {results.cohort_name}. {said('5a', '6a', '6b')}"],
         ["Methods", f"The model used {inputs}. {aspects} estimated with 95% limits."],
-        ["Results", f"Of {flow.analysed} patients, {flow.fates[0].events} had the event: {'; '.join(found)}."],
+        ["Results", f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event: {'; '.join(found)}."],
         ["Interpretation", " ".join([*(f"{a.question} {a.answer}" for a in answers(results)[:3]), said("25")])],
         ["Registration", said("18d")],
     ]
