@@ -45,8 +45,8 @@ class DevelopmentRecord:
     training: Split
     test: Split
     sparse_rows: Count
-    searched_rows: int
-    fitted_rows: int
+    searched_rows: Count
+    fitted_rows: Count
     candidates: list[str]
     parameters: int
     left_out: dict[str, str]

@@ -17,7 +17,7 @@ from ...validation.measures.overall import Brier, ObservedOverExpected
 from ...validation.outcome import CASE, Outcome
 from ...validation.resampling import Resampling
 from ..intake.rows import Exclusion
-from ..privacy import SUPPRESSED, Privacy
+from ..privacy import SUPPRESSED, Count, Privacy
 from .formula import coefficients_of
 from .plan import Plan
 from .predictors import LeftOut
@@ -54,8 +54,8 @@ def record_of(
         training=training,
         test=test,
         sparse_rows=privacy.count(trained.sparse_rows),
-        searched_rows=_rounded(len(trained.searched.x), privacy, trained.sparse_rows),
-        fitted_rows=_rounded(len(trained.fitted), privacy, trained.sparse_rows),
+        searched_rows=_used(len(trained.searched.x), len(splits[0]), privacy),
+        fitted_rows=_used(len(trained.fitted), len(splits[0]), privacy),
         candidates=trained.searched.names,
         parameters=sum(max(len(variable.levels) - 1, 1) for variable in trained.searched.variables.values()),
         left_out=left_out | trained.left_out,
@@ -83,9 +83,9 @@ def record_of(
     )
 
 
-def _rounded(rows: int, privacy: Privacy, dropped: int) -> int:
-    """An exact number would give a small count of dropped rows by subtraction."""
-    return int(round(rows, -2)) or 100 if privacy.is_small(dropped) else rows
+def _used(rows: int, training: int, privacy: Privacy) -> Count:
+    """A range, where the exact number would give a small count of dropped rows by subtraction."""
+    return privacy.parts([rows, training - rows])[0]
 
 
 def _rivals(

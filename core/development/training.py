@@ -99,7 +99,7 @@ def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Var
     estimators = fit_all(ready := encoded(final, steps), kinds, attempts, recipe, budget)
 
     cutoffs = _cutoffs(searched, contest.risks[places], recipe.risk_groups)
-    about, scores = _description(plan, cohort, final), mean_over_folds(contest.scores)[places[0]]
+    about, scores = _description(plan, cohort, target, final), mean_over_folds(contest.scores)[places[0]]
     models = {}
     for name, estimator in zip(kinds, estimators, strict=True):
         label = learner_label(name, final.binary)
@@ -154,7 +154,8 @@ def _cutoffs(sample: Sample, risk: Floats, groups: int) -> tuple[float, ...]:
     return tuple(sorted({float(f"{value:.3g}") for value in found.values} - {0, 1})) if found else ()
 
 
-def _description(plan: Plan, cohort: Cohort, final: Sample) -> Description:
+def _description(plan: Plan, cohort: Cohort, training: Outcome, final: Sample) -> Description:
+    """It counts all training patients, as the report does, so that no subtraction gives the few that were dropped."""
 
     inputs = {}
     for (name, variable), values in zip(final.variables.items(), final.x.T, strict=True):
@@ -162,8 +163,8 @@ def _description(plan: Plan, cohort: Cohort, final: Sample) -> Description:
         if variable.levels:
             column = column.map(dict(enumerate(variable.levels))).astype("category")
         inputs[name] = variable.summarised(variable.read(column))
-    events = Privacy(plan.min_cell).count(patients_with_event(final.outcome)).exact
-    patients = len(np.unique(final.outcome.patient))
+    events = Privacy(plan.min_cell).count(patients_with_event(training.take(training.time <= final.horizon))).exact
+    patients = len(np.unique(training.patient))
     return Description(
         allows_for_competing_events=bool(plan.competing_values),
         name=plan.model_name or plan.recipe.name,

@@ -89,10 +89,6 @@ def _dates(people: Cohort, name: str | None, *, required: bool = False) -> Float
         return np.full(people.rows, np.datetime64("NaT"), "datetime64[D]")
     if people.kinds[name] != "date":
         raise InputError(f"With coded events, '{name}' must hold dates, written like 2020-01-31, or be empty.")
-    if any(note.kind == "ambiguous" and note.column == name for note in people.notes):
-        raise InputError(
-            f"The file does not show whether day or month comes first in '{name}'. Write it like 2020-01-31."
-        )
     return people.column(name).to_numpy().astype("datetime64[D]")
 
 

@@ -71,10 +71,12 @@ def selection_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Bl
         return
     best = {name: max(map(mean_score, row.values())) for name, row in record.fold_scores.items()}
     leader = max(best, key=best.__getitem__)
-    cost = f" The check '{leader}' scored {best[leader] - best[record.selection]:.3f} higher in cross-validation."
+    gap = best[leader] - best[record.selection]
+    notable = leader in recipe.checks and gap >= NOTABLE_GAP
+    cost = f" The check '{leader}' scored {gap:.3f} higher in cross-validation." * notable
     yield Paragraph(
         text=f"Of {len(record.candidates)} candidates, {len(record.inputs)} went into the model: "
-        f"{_labels(results, record.inputs)}.{cost * (leader in recipe.checks and best[leader] - best[record.selection] >= NOTABLE_GAP)}",
+        f"{_labels(results, record.inputs)}.{cost}",
         style="answer",
     )
     for name, chain in (recipe.selections | recipe.checks).items():

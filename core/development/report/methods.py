@@ -99,10 +99,10 @@ def _fitting(results: Results, record: DevelopmentRecord) -> str:
         else "Learners kept their default settings.",
         f"Training rows were balanced by {resampler}; intercept and slope were then recalibrated on out-of-fold "
         "predictions for rows that were never resampled." * bool(resampler),
-        f"The winner had the best mean {score_name(record)} over {folds} folds of {record.searched_rows:,} training "
+        f"The winner had the best mean {score_name(record)} over {folds} folds of {record.searched_rows} training "
         "rows. Imputation, selection and tuning were repeated inside every fold"
         f"{', with fewer trials and bootstraps' * bool(budget.lighter)}. It was then fitted on "
-        f"{record.fitted_rows:,} rows.",
+        f"{record.fitted_rows} rows.",
         f"Risk groups were cut at {cut} on out-of-fold risks in the training rows." * bool(cut),
     ]
     return " ".join(filter(None, sentences))

@@ -42,7 +42,8 @@ def _cross_validated(
     best = int(np.argmax(means))
     chosen = int(np.argmax(means >= means[best] - errors[best])) if step.rule == "one-se" else best
     path = regression.path(strengths)[:, 1:] * sample.x.std(axis=0)
-    columns = [sample.names[origin] for origin in sample.origins]
+    levels = ((name, level) for name, variable in sample.variables.items() for level in variable.levels[1:] or [None])
+    columns = [name if level is None else f"{name}: {level}" for name, level in levels]
     rounded = path.T.round(4).tolist()
     return path[chosen], PathTrace(
         strengths.tolist(), columns, rounded, step.measure, means.tolist(), errors.tolist(), float(strengths[chosen])

@@ -143,6 +143,14 @@ def test_a_model_of_patient_rows_is_made_only_on_request_and_marked(simulate, tm
     assert "The model file holds patient rows." in report.results.caveats
 
 
+def test_a_few_dropped_rows_cannot_be_had_by_subtraction(patients):
+    training = np.flatnonzero(~share_of(Outcome.of(patients["death"]), 0.3, 7))
+    patients.loc[training[:2], ["age", "noise", "ward"]] = np.nan
+    report = develop(patients, recipe=own("regression", drop_rows_over=0.4), seed=7, **SURVIVAL, **FAST)
+    assert (str(report.record.sparse_rows), str(report.record.fitted_rows)) == ("1 to 4", "486 to 489")
+    assert report.model.about.development.patients == 490
+
+
 def test_columns_that_give_the_outcome_away_are_left_out(simulate):
     frame = simulate().drop(columns="risk")
     frame = frame.assign(months=12 * frame["years"], ward=np.where(frame["death"] == 1, "morgue", frame["sex"]))
