@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..validation.arrays import Ints
+from ..validation.tasks import map_here
 from .columns import ColumnKind, kind_of
 from .notes import Note
-from .spool import Spool
+from .spool import Place, Spool, narrowed
 
 # No extension is ever downloaded, and rows keep their order.
 DUCKDB_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -49,7 +50,7 @@ class Cohort:
         """Wrap a frame whose columns are already float64, categories of text, or dates."""
         typed = typed.reset_index(drop=True)
         kinds: dict[str, ColumnKind] = {column: kind_of(typed[column]) for column in typed.columns}
-        return cls(name, content_digest(typed[column] for column in kinds), len(typed), kinds, typed.__getitem__)
+        return cls(name, content_digest(typed.__getitem__, kinds), len(typed), kinds, typed.__getitem__)
 
     @classmethod
     def open(cls, path: Path) -> "Cohort":
@@ -62,7 +63,7 @@ class Cohort:
         connection.execute("SET GLOBAL parquet_metadata_cache = true")
 
         def column(name: str) -> pd.Series:
-            query = f"SELECT c{places[name]} FROM read_parquet(?)"
+            query = f"SELECT c{places[name]}{'::DOUBLE' if kinds[name] == 'number' else ''} FROM read_parquet(?)"
             with connection.cursor() as cursor:
                 values = cursor.sql(query, params=[str(path)]).to_arrow_table().column(0)
             values = values.dictionary_encode() if kinds[name] == "category" else values
@@ -76,14 +77,17 @@ class Cohort:
     def write(self, path: Path) -> None:
         """Save as Parquet, a group of rows at a time. Columns are numbered: SQL would not tell 'Age' from 'age'."""
         about = {"name": self.name, "digest": self.digest, "kinds": self.kinds, "notes": list(map(astuple, self.notes))}
+        spool, step = Spool(), max(_CELLS_IN_ROW_GROUP // len(self.kinds), 1)
+
+        def set_aside(name: str) -> tuple[pa.DataType, list[Place]]:
+            values = narrowed(pa.array(self.column(name)).cast(_STORED_AS[self.kinds[name]]))
+            return values.type, [spool.put(values[start : start + step]) for start in range(0, self.rows, step)]
+
+        types, columns = zip(*map_here(set_aside, list(self.kinds)), strict=True)
         schema = pa.schema(
-            [(f"c{place}", _STORED_AS[kind]) for place, kind in enumerate(self.kinds.values())],
+            [(f"c{place}", stored) for place, stored in enumerate(types)],
             {"cohortlens": json.dumps(about | {"labels": self.labels, "codes": self.codes})},
         )
-        spool, step, columns = Spool(), max(_CELLS_IN_ROW_GROUP // len(self.kinds), 1), []
-        for name, kind in self.kinds.items():
-            values = pa.array(self.column(name)).cast(_STORED_AS[kind])
-            columns.append([spool.put(values[start : start + step]) for start in range(0, self.rows, step)])
         texts = [f"c{place}" for place, kind in enumerate(self.kinds.values()) if kind == "category"]
         with pq.ParquetWriter(path, schema, use_dictionary=texts, write_statistics=False) as writer:  # pyright: ignore
             for group in zip(*columns, strict=True):
@@ -133,17 +137,18 @@ def cached(column: Callable[[str], pd.Series], rows: int) -> Callable[[str], pd.
     return lru_cache(maxsize=max(_CACHED_CELLS // max(rows, 1), 4))(column)
 
 
-def content_digest(columns: Iterable[pd.Series]) -> str:
-    """SHA-256 of the columns' names and values."""
-    digest = hashlib.sha256()
-    for column in columns:
-        digest.update(json.dumps([column.name, len(column)]).encode())
-        if kind_of(column) == "category":
-            codes, levels = pd.factorize(column)
-            digest.update(json.dumps(levels.tolist()).encode() + codes.astype("<i8").tobytes())
-        else:
-            values = column.to_numpy()
-            digest.update(
-                np.where(np.isnan(values), np.nan, values).tobytes() if values.dtype.kind == "f" else values.tobytes()
-            )
-    return digest.hexdigest()
+def content_digest(column: Callable[[str], pd.Series], names: Iterable[str]) -> str:
+    """SHA-256 of the SHA-256 of each column's name and values."""
+    return hashlib.sha256(b"".join(map_here(lambda name: _column_digest(column(name)), list(names)))).hexdigest()
+
+
+def _column_digest(column: pd.Series) -> bytes:
+    digest = hashlib.sha256(json.dumps([column.name, len(column)]).encode())
+    if kind_of(column) == "category":
+        codes, levels = pd.factorize(column)
+        digest.update(json.dumps(levels.tolist()).encode())
+        values = codes.astype("<i8", copy=False)
+    elif (values := column.to_numpy()).dtype.kind == "f" and (missing := np.isnan(values)).any():
+        values = np.where(missing, np.nan, values)
+    digest.update(np.ascontiguousarray(values).view(np.uint8))
+    return digest.digest()

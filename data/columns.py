@@ -56,9 +56,24 @@ def natural_order(level: str) -> tuple[float, list[str]]:
     return number, [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", level.casefold())]
 
 
+def _factorised(column: pd.Series) -> tuple[Ints, pd.Index]:
+    """Flags are told apart by comparison, several times faster than by hashing."""
+    if column.dtype == np.float64 and len(column) > 10_000 and column.iloc[:100].nunique() <= 2:
+        values = column.to_numpy()
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        is_low, is_high = values == low, values == high
+        if low < high and (is_low | is_high | np.isnan(values)).all():
+            return is_low.view(np.int8) + 2 * is_high.view(np.int8) - 1, pd.Index([low, high])
+    return pd.factorize(column)
+
+
+def count_levels(column: pd.Series) -> int:
+    return len(_factorised(column)[1])
+
+
 def levels_of(column: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's level number (-1 where missing), and the levels that occur, in natural order."""
-    codes, values = pd.factorize(column)
+    codes, values = _factorised(column)
     names = [label(value) for value in values.tolist()]
     order = sorted(range(len(names)), key=lambda place: natural_order(names[place]))
     return np.append(np.argsort(order), -1).astype(np.int64)[codes], [names[place] for place in order]

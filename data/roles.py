@@ -90,7 +90,7 @@ def looks_like_identifier(name: str, column: pd.Series) -> bool:
     """Named like an identifier, or whole numbers that (nearly) never repeat. Such columns stay out of reports."""
     if _ID_WORDS.intersection(words_of(name)):
         return True
-    values = column.dropna().to_numpy()[:5000] if column.dtype.kind == "f" else np.empty(0)
+    values = column.iloc[:100_000].dropna().to_numpy()[:5000] if column.dtype.kind == "f" else np.empty(0)
     whole = len(values) > 0 and bool((values == np.round(values)).all())
     return whole and (values.min() >= 100_000 or len(np.unique(values)) == len(values) >= 50)
 

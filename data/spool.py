@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import weakref
+from contextlib import suppress
 
 import pyarrow as pa
 
@@ -31,3 +32,17 @@ class Spool:
             self._file.seek(place[0])
             content = self._file.read(place[1])
         return pa.ipc.open_stream(content).read_next_batch().column(0)
+
+
+def narrowed(numbers: pa.Array) -> pa.Array:
+    """Most of a wide cohort is flags and small counts, which take an eighth of the room as integers."""
+    for kind in (pa.int8(), pa.int16()) if pa.types.is_float64(numbers.type) else ():
+        with suppress(pa.ArrowInvalid):
+            numbers[:64].cast(kind)
+            return numbers.cast(kind)
+    return numbers
+
+
+def widened(values: pa.Array) -> pa.Array:
+    """Undoes `narrowed`."""
+    return values.cast(pa.float64(), safe=False) if pa.types.is_integer(values.type) else values

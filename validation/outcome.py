@@ -61,6 +61,12 @@ class Outcome:
             self, status=self.status[rows], time=self.time[rows], patient=self.patient[rows], weight=self.weight[rows]
         )
 
+    @cached_property
+    def _by_time(self) -> Ints:
+        """Sorted once for every horizon: the rows that have ended by any of them come first."""
+        rows = np.concatenate([np.flatnonzero(self.status == code) for code in (CASE, COMPETING, LOST)])
+        return rows if self.kind == "binary" else rows[np.argsort(self.time[rows], kind="stable")]
+
     def state_at(self, horizon: float | None) -> Ints:
         """LOST, CASE, COMPETING or EVENT_FREE for each row. Censoring at exactly the horizon is event-free."""
         end = 0.0 if horizon is None else horizon
@@ -72,9 +78,8 @@ class Outcome:
         if (horizon is None) != (self.kind == "binary"):
             raise ValueError("A time-to-event outcome needs a horizon, and a binary outcome takes none.")
         state = self.state_at(horizon)
-        ended = np.concatenate([np.flatnonzero(state == code) for code in (CASE, COMPETING, LOST)])
-        by_time = ended[np.argsort(self.time[ended], kind="stable")]
-        order = np.concatenate([by_time, np.flatnonzero(state == EVENT_FREE)])
+        ended = self._by_time[: np.count_nonzero(state != EVENT_FREE)]
+        order = np.concatenate([ended, np.flatnonzero(state == EVENT_FREE)])
         time = np.minimum(self.time[order], horizon or 0.0)
         return Window(self.kind, order, state[order], time, self.patient[order], self.weight[order], self.independent)
 

@@ -38,6 +38,12 @@ def map_tasks(
     return results
 
 
+def map_here(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The same on this computer's cores, for work on what cannot travel, such as the columns of an open file."""
+    with tasks_run_by(_on_threads):
+        return map_tasks(task, items)
+
+
 @contextmanager
 def tasks_run_by(mapper: Mapper) -> Iterator[None]:
     """Within the block, send tasks elsewhere, such as to a cluster."""

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from ...data.cohort import Cohort
 from ...validation.arrays import Flags, Floats
 from ...validation.balance import still_at_risk_weights
+from ...validation.estimate import Estimate
+from ...validation.tasks import map_here
 from ..balance.losses import censored_before
 from ..balance.tallies import difference, publishable, tally_groups
 from ..privacy import Count
@@ -42,11 +44,18 @@ def _attrition(run: Run, results: Results) -> Attrition | None:
             if flags.any():
                 comparisons.append((metric, horizon, run.cohort, still_at_risk_weights(run.outcome, flags)))
     repeats, tabulated = rows_per_patient(run), run.study.attrition_tables
-    for name, is_category in described_columns(run).items() if comparisons else ():
+    columns = described_columns(run) if comparisons else {}
+
+    def compare(name: str) -> dict[Address, Estimate]:
+        found = {}
         for metric, horizon, cohort, groups in comparisons:
-            first, second = tally_groups(cohort.column(name), is_category, groups, quartiles=False)
+            first, second = tally_groups(cohort.column(name), columns[name], groups, quartiles=False)
             smd = publishable(difference(first, second, repeats), (first, second), run.privacy, tabulated=tabulated)
-            results.values[Address(metric, None, horizon, None, name)] = smd
+            found[Address(metric, None, horizon, None, name)] = smd
+        return found
+
+    for found in map_here(compare, list(columns)):
+        results.values |= found
     return Attrition(censoring) if censoring and run.preparation.potential_follow_up is not None else None
 
 

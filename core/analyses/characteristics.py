@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from ...data.columns import kind_of, levels_of, numbers_of
+from ...data.columns import count_levels, kind_of, levels_of, numbers_of
 from ...data.roles import looks_like_identifier
+from ...validation.tasks import map_here
 from ..balance.tables import RARE_LEVELS
 from ..privacy import Count, Privacy
 from ..results import Results
@@ -16,6 +18,7 @@ from .analysis import Analysis
 
 MOST_CHARACTERISTICS = 150
 MOST_LEVELS = 30
+_described: WeakKeyDictionary[Run, dict[str, bool]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,12 @@ def described_columns(run: Run) -> dict[str, bool]:
 
     Identifiers, dates and free text are left out: a summary of them could name a patient.
     """
+    if run not in _described:
+        _described[run] = _choose_columns(run)
+    return _described[run]
+
+
+def _choose_columns(run: Run) -> dict[str, bool]:
     cohort, study = run.preparation.cohort, run.study
     inputs = {name: variable for candidate in run.candidates for name, variable in candidate.model.inputs.items()}
     chosen = [*inputs, *study.groupings(), *study.categorical]
@@ -52,10 +61,11 @@ def described_columns(run: Run) -> dict[str, bool]:
             continue
         declared = name in (*study.categorical, *study.groupings()) or (name in inputs and bool(inputs[name].levels))
         # A glance at the first rows spares counting every value of a plainly continuous column.
-        few = column.iloc[:1000].nunique() <= 2 and column.nunique() <= 2
-        if not (declared or few or kind_of(column) == "category"):
+        is_category = declared or kind_of(column) == "category"
+        levels = count_levels(column) if is_category or column.iloc[:1000].nunique() <= 2 else len(column) + 2
+        if not is_category and levels > 2:
             described[name] = False
-        elif 0 < column.nunique() <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
+        elif 0 < levels <= (cohort.rows if name in chosen else min(MOST_LEVELS, max(cohort.rows // 2, 2))):
             described[name] = True
     return described
 
@@ -86,14 +96,13 @@ def describe(column: pd.Series, is_category: bool, privacy: Privacy, order: Sequ
 
 
 def _baseline(run: Run, results: Results) -> Baseline:
-    columns = described_columns(run).items()
+    columns, cohort = described_columns(run), run.cohort
     orders = {name: variable.levels for name, variable in run.candidates[0].model.inputs.items()}
-    return Baseline(
-        [
-            describe(run.cohort.column(name), is_category, run.privacy, orders.get(name, ()))
-            for name, is_category in columns
-        ]
-    )
+
+    def one(name: str) -> Characteristic:
+        return describe(cohort.column(name), columns[name], run.privacy, orders.get(name, ()))
+
+    return Baseline(map_here(one, list(columns)))
 
 
 ANALYSIS = Analysis("baseline", 25, "Describing the cohort", _baseline)

@@ -49,17 +49,17 @@ def tally_groups(
     """Each group is given as flags, or as weights of the rows. Levels in `order` come first."""
     codes, levels = levels_of(column) if is_category else (np.empty(0, int), [])
     listed = [*(level for level in order if level in levels), *(level for level in levels if level not in order)]
-    codes = np.array([*map(listed.index, levels), -1])[codes]
+    codes = codes if listed == levels else np.array([*map(listed.index, levels), -1])[codes]
     levels = listed
     numbers = np.empty(0) if is_category else numbers_of(column)
     known, tallies = codes >= 0 if is_category else ~np.isnan(numbers), []
     for group in groups:
         rows = np.flatnonzero((members := group > 0) & known)
-        weights, weighted = group[rows].astype(float), group.dtype != bool
-        tally = Tally(effective_size(weights), recorded=len(rows), missing=int(members.sum()) - len(rows))
+        weights, weighted = group[rows].astype(float, copy=False), group.dtype != bool
+        tally = Tally(effective_size(weights), recorded=len(rows), missing=int(np.count_nonzero(members)) - len(rows))
         if is_category:
-            shares = np.bincount(codes[rows], weights, len(levels)) / (weights.sum() or 1)
-            counts = np.bincount(codes[rows], minlength=len(levels))
+            shares = np.bincount(own := codes[rows], weights, len(levels)) / (weights.sum() or 1)
+            counts = np.bincount(own, minlength=len(levels))
             tally = replace(
                 tally,
                 shares=dict(zip(levels, shares.tolist(), strict=True)),

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...validation.arrays import Flags, Floats
 from ...validation.outcome import Outcome
+from ...validation.tasks import map_here
 from ..cohort import Cohort
 from ..durations import Duration
 from ..mapping.follow_up import Calendar
@@ -133,7 +134,8 @@ class Inspection:
     @cached_property
     def profiles(self) -> dict[str, Profile]:
         """One pass over every column, for the checks that look at them all."""
-        return {name: profile(self.cohort.column(name)) for name in self.cohort.kinds}
+        names = list(self.cohort.kinds)
+        return dict(zip(names, map_here(lambda name: profile(self.cohort.column(name)), names), strict=True))
 
     def sample(self, horizon: float | None) -> Sample:
         """Cases and controls to test suspicions on. Raises Skipped if the outcome cannot be relied on."""

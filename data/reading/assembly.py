@@ -15,7 +15,7 @@ from ..cohort import Cohort, cached, content_digest
 from ..columns import ColumnKind
 from ..errors import InputError, quoted
 from ..notes import Note
-from ..spool import Place, Spool
+from ..spool import Place, Spool, narrowed, widened
 from .kinds import AMBIGUOUS_DATES, Habits, Typed, tidy, type_series, type_texts
 from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers
 from .limits import require_size
@@ -49,7 +49,7 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
             plain.remove(place)
             again.update([place] if rows else [])
         if place not in again:
-            pieces[place].append(spool.put(texts if numbers is None else numbers))
+            pieces[place].append(spool.put(texts if numbers is None else narrowed(numbers)))
 
     for block in _patient_blocks(table, skipped):
         mark = mark if rows else reading.decimal or _usual_mark(block, table.separator)
@@ -108,12 +108,12 @@ def _type_all(
     orders = set()
     for place in places:
         found = typed(place, habits)
-        kept[place] = spool.put(found.values), found.notes
+        kept[place] = spool.put(narrowed(found.values)), found.notes
         orders |= {found.order} - {None}
     for place, (_, notes) in kept.items() if len(orders) == 1 else ():
         if any(note.text == AMBIGUOUS_DATES for note in notes):
             found = typed(place, replace(habits, order=next(iter(orders))))
-            kept[place] = spool.put(found.values), found.notes
+            kept[place] = spool.put(narrowed(found.values)), found.notes
     for place, (piece, _) in kept.items():
         pieces[place] = [piece]
     return [note for _, notes in kept.values() for note in notes]
@@ -129,11 +129,15 @@ def _cohort(
     places: Mapping[str, list[Place]] = dict(zip(names, pieces, strict=True))
 
     def column(header: str) -> pd.Series:
-        return pa.chunked_array(map(spool.get, places[header])).to_pandas().rename(header, copy=False)
+        return (
+            pa.chunked_array(widened(spool.get(piece)) for piece in places[header])
+            .to_pandas()
+            .rename(header, copy=False)
+        )
 
     kinds = {header: _kind(spool.get(places[header][0]).type) for header in names}
     load = cached(column, rows)
-    return Cohort(name, content_digest(map(load, names)), rows, kinds, load, tuple(notes))
+    return Cohort(name, content_digest(load, names), rows, kinds, load, tuple(notes))
 
 
 def _kind(stored: pa.DataType) -> ColumnKind:

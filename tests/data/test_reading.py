@@ -212,7 +212,7 @@ def test_a_stored_cohort_is_the_one_that_was_read(read, tmp_path, monkeypatch):
     cohort = read("Title\n" + TEXT)
     cohort.write(tmp_path / "kept.parquet")
     kept = Cohort.open(tmp_path / "kept.parquet")
-    assert cohorts.content_digest(map(kept.column, kept.kinds)) == cohort.digest and kept.notes == cohort.notes
+    assert cohorts.content_digest(kept.column, kept.kinds) == cohort.digest and kept.notes == cohort.notes
 
 
 @given(st.lists(st.integers(-(10**11), 10**11), min_size=1, max_size=8), st.sampled_from([",.", ".,", " ,", "'."]))

@@ -74,7 +74,7 @@ def build_claims_table(people: Cohort, settings: ClaimsSettings, *, with_outcome
     kinds: dict[str, ColumnKind] = {name: kind for name, kind in people.kinds.items() if name not in dated}
     for name in (*derived, *places):
         kinds[name] = "number"
-    cohort = replace(kept, digest=content_digest(map(column, kinds)), kinds=kinds, column=column)
+    cohort = replace(kept, digest=content_digest(column, kinds), kinds=kinds, column=column)
     return ClaimsTable(cohort, settings, people.rows - len(rows))
 
 
