@@ -70,7 +70,7 @@ def cohort_page() -> None:
 def _preview(cohort: Cohort) -> dict[str, list[str]]:
     head = cohort.take(np.arange(min(PREVIEW_ROWS, cohort.rows))).frame([*cohort.kinds][:PREVIEW_COLUMNS])
     shown = head.astype(object).map(lambda value: label(value).removesuffix(" 00:00:00"), na_action="ignore")
-    return {name: shown[name].where(head[name].notna(), "").tolist() for name in shown}
+    return {str(name): shown[name].where(head[name].notna(), "").tolist() for name in shown}
 
 
 def _stored() -> Cohort | None:

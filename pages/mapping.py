@@ -16,7 +16,7 @@ from ..data.mapping.rules import ColumnRule, DataRule
 from ..data.variables import Variable
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
-from .widgets.current import amend_mapping, chosen_inputs, data_settings, supplied_cohort
+from .widgets.current import chosen_inputs, data_settings, supplied_cohort
 from .widgets.text import literal
 
 MOST_QUESTIONS = 25
@@ -45,10 +45,15 @@ def mapping_page() -> None:
         changes = {name: rule for name, rule in found.items() if rule}
         answered = len(changes) == len(asked)
     _confirmed(settings)
-    _own_columns_and_rows(supplied, settings, inputs)
-    if st.button("Confirm and design the study", type="primary"):
-        amend_mapping(changes)
-        st.rerun() if not answered else go_to("study")
+    typed, applying = _own_columns_and_rows(settings)
+    confirming = st.button("Confirm and design the study", type="primary")
+    if applying or confirming:
+        try:
+            _apply(typed, changes if confirming else {}, supplied, settings, inputs)
+        except InputError as error:
+            st.error(literal(error))
+        else:
+            go_to("study") if confirming and answered else st.rerun()
 
 
 def _questions(supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> tuple[Cohort, list[str]]:
@@ -106,7 +111,8 @@ def _confirmed(settings: DataSettings) -> None:
             st.rerun()
 
 
-def _own_columns_and_rows(supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> None:
+def _own_columns_and_rows(settings: DataSettings) -> tuple[dict[str, list[str]], bool]:
+    """The lines typed in each box, and whether the user asked to see their effect."""
     bands = [f"{name} = {b.source}: {', '.join(f'{cut:g}' for cut in b.cuts)}" for name, b in settings.bands.items()]
     fields = {
         "derived": (
@@ -121,7 +127,7 @@ def _own_columns_and_rows(supplied: Cohort, settings: DataSettings, inputs: dict
         "valid_ranges": ("Set values outside a range to missing", [], "age = 18, 110"),
     }
     expanded = any(lines for _, lines, _ in fields.values())
-    with st.expander("New columns, eligibility and your own rules", expanded), st.form("rules", border=False):
+    with st.expander("New columns, eligibility and your own rules", expanded):
         st.caption("One on each line. Put a level in quotes, and a column name that has spaces between backticks.")
         cells, typed, turn = st.columns(2), {}, draft.get("_rules_applied", 0)
         for place, (key, (label, lines, example)) in enumerate(fields.items()):
@@ -129,26 +135,27 @@ def _own_columns_and_rows(supplied: Cohort, settings: DataSettings, inputs: dict
                 label, "\n".join(lines), height=80, placeholder=example, key=f"{key}:{turn}"
             )
             typed[key] = [line for line in text.splitlines() if line.strip()]
-        if st.form_submit_button("Apply"):
-            try:
-                _apply(typed, supplied, settings, inputs)
-            except InputError as error:
-                st.error(literal(error))
-            else:
-                draft.update(_rules_applied=turn + 1)
-                st.rerun()
+        applying = st.button("Apply")
         for line in draft.get("_rules_effect", []) if settings.eligibility else []:
             st.caption(literal(line))
+    return typed, applying
 
 
-def _apply(typed: dict[str, list[str]], supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> None:
+def _apply(
+    typed: dict[str, list[str]],
+    answers: dict[str, ColumnRule],
+    supplied: Cohort,
+    settings: DataSettings,
+    inputs: dict[str, Variable],
+) -> None:
     """Nothing is kept unless all of it can be applied."""
     read = options(**{key: typed[key] for key in ("derived", "bands", "conversions", "valid_ranges")})  # pyright: ignore
     known: dict[str, DataRule] = {str(rule): rule for rule in settings.data_rules}
-    added = data_settings(mapping=read["mapping"]).mapping
+    mapping = dict(settings.mapping)
+    for name, rule in (*answers.items(), *data_settings(mapping=read["mapping"]).mapping.items()):
+        mapping[name] = mapping.get(name, ColumnRule()).amended(rule)
     changed = data_settings(
-        mapping=settings.mapping
-        | {n: settings.mapping.get(n, ColumnRule()).amended(rule) for n, rule in added.items()},
+        mapping={name: rule for name, rule in mapping.items() if rule != ColumnRule()},
         derived=read["derived"],
         bands=read["bands"],
         eligibility=typed["eligibility"],
@@ -158,8 +165,10 @@ def _apply(typed: dict[str, list[str]], supplied: Cohort, settings: DataSettings
     for rule in changed.data_rules:
         judge(rule.rule, cohort)
     effect = [*(f"{step.reason}: {step.rows:,} left out." for step in exclusions), f"{cohort.rows:,} rows remain."]
-    kept = changed.model_dump(mode="json", include={"mapping", "derived", "bands", "eligibility", "data_rules"})
-    draft.update(**kept, _rules_effect=effect)
+    saved = changed.model_dump(mode="json", exclude_defaults=True)
+    kept = {key: saved.get(key, {}) for key in ("mapping", "derived", "bands")}
+    kept |= {key: saved.get(key, []) for key in ("eligibility", "data_rules")}
+    draft.update(**kept, _rules_effect=effect, _rules_applied=draft.get("_rules_applied", 0) + 1)
 
 
 PAGE = PagePlan("mapping", "2b. Mapping", "Validate a model", 25, mapping_page)

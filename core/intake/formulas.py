@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -87,7 +88,7 @@ class _Reducer(ast.NodeTransformer):
     def number(self, node: ast.expr) -> Floats:
         text = ast.unparse(self.visit(node))
         frame = pd.DataFrame({name: self.made[name] for name in re.findall(r"made\d+", text) if name in self.made})
-        return Expression(text, dict.fromkeys(frame, Variable()))(frame.reindex(pd.RangeIndex(self.rows)))
+        return Expression(text, dict.fromkeys(map(str, frame), Variable()))(frame.reindex(pd.RangeIndex(self.rows)))
 
     def _kept(self, values: Floats) -> ast.Name:
         self.made[name := f"made{len(self.made)}"] = values
@@ -129,7 +130,7 @@ class _Reducer(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _among(column: pd.Series, wanted: list[object]) -> Floats:
+def _among(column: pd.Series, wanted: Sequence[object]) -> Floats:
     """A level that no row has is refused: mistyped, it would keep or exclude everyone unnoticed."""
     rows, levels = levels_of(column)
     keys, asked = list(map(level_key, levels)), set(map(level_key, wanted))

@@ -188,8 +188,10 @@ def _strength(trial: _Trial, conversion: Conversion, risks: Floats, after: Fit) 
 
 
 def _is_logarithmic(trial: _Trial, risks: Floats) -> bool:
-    before, after = (np.log(-np.log1p(-np.clip(values, 1e-12, 1 - 1e-12))) for values in (trial.risks, risks))
-    return bool(np.std(before - after) < 0.2 * abs(np.mean(before - after)))
+    """Whether everyone's log-odds, or everyone's log-hazard, moved by about the same amount."""
+    both = np.clip([trial.risks, risks], 1e-12, 1 - 1e-12)
+    moves = (np.subtract(*np.log(scale)) for scale in (both / (1 - both), -np.log1p(-both)))
+    return any(np.std(move) < 0.2 * abs(np.mean(move)) for move in moves)
 
 
 def _mixed_units(study: Inspection) -> Iterator[Problem]:

@@ -94,7 +94,9 @@ def _misfits(study: Inspection, unit: TimeUnit, possible: list[TimeUnit]) -> dic
     outcome, risks = study.analysed.take(np.arange(len(study.analysed))[rows]), model.predictions[study.kept][rows]
     known = (risks >= 0) & (risks <= 1)
     expected, found = np.average(risks[known], weights=outcome.weight[known]) if known.any() else 0, {}
-    for other in dict.fromkeys([unit, *possible]) if expected > 0 else ():
+    for other in DAYS:
+        if expected <= 0 or other not in (unit, *possible):
+            continue
         horizon = Duration(model.horizon, unit).to(other)
         observed = outcome.at(horizon).whole.observed[0] if horizon <= outcome.time.max() else 0
         found[other] = abs(np.log(observed / expected)) if observed > 0 else np.inf

@@ -41,7 +41,8 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
     names, spool, skipped = _column_names(table.layout.names), Spool(), Counter[str]()
     require_size(table.name, 0, len(names))
     pieces: list[list[Place]] = [[] for _ in names]
-    plain, again, rows, mark = set(range(len(names))), set[int](), 0, None
+    plain, again, rows = set(range(len(names))), set[int](), 0
+    mark: DecimalMark | None = None
 
     def keep(place: int, texts: pa.Array) -> None:
         numbers = plain_numbers(texts, mark) if place in plain else None
@@ -135,7 +136,7 @@ def _cohort(
             .rename(header, copy=False)
         )
 
-    kinds = {header: _kind(spool.get(places[header][0]).type) for header in names}
+    kinds: dict[str, ColumnKind] = {header: _kind(spool.get(places[header][0]).type) for header in names}
     load = cached(column, rows)
     return Cohort(name, content_digest(load, names), rows, kinds, load, tuple(notes))
 
@@ -182,7 +183,8 @@ def _usual_mark(block: Block, separator: str | None) -> DecimalMark | None:
     """The decimal mark of the columns that show one. Failing that, a point, unless the file may be continental."""
     cells = [tidy(column[:_ROWS_FOR_HABITS].drop_null()) for column in block[:200]]
     numeric = (texts for texts in cells if len(texts) and np.mean(matches(texts, r"^-?[\d.,]+ ?%?$")) > 0.9)
-    shown = {parse_numbers(texts).mark for texts in numeric} - {None}
+    shown: set[DecimalMark | None] = {parse_numbers(texts).mark for texts in numeric}
+    shown.discard(None)
     if len(shown) == 1:
         return shown.pop()
     commas = any(matches(texts, r"^-?\d+,\d+$").any() for texts in cells)

@@ -4,6 +4,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,9 @@ def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bo
     left = np.isnat(values)
     day_first, month_first = (_read(texts.filter(left), _EITHER_ORDER, swap) for swap in (False, True))
     shown: list[DateOrder] = []
-    for order, own, other in (("day-first", day_first, month_first), ("month-first", month_first, day_first)):
-        shown += [order] if (~np.isnat(own) & np.isnat(other)).any() else []
+    for order, own, other in zip(get_args(DateOrder), (day_first, month_first), (month_first, day_first), strict=True):
+        if (~np.isnat(own) & np.isnat(other)).any():
+            shown.append(order)
     order = shown[0] if len(shown) == 1 else None
     chosen = usual if declared or not shown else order
     ambiguous = np.zeros(len(texts), bool)

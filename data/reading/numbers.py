@@ -58,8 +58,9 @@ def parse_numbers(texts: pa.Array, usual: DecimalMark | None = None, *, declared
     # A workbook's own numbers come with an exponent, and say nothing of how its text was typed.
     typed = ~pc.ends_with(bare, "e0").to_numpy(zero_copy_only=False)
     shown: list[DecimalMark] = []
-    for mark, own, other in (("point", point, comma), ("comma", comma, point)):
-        shown += [mark] if (typed & ~np.isnan(own) & np.isnan(other)).any() else []
+    for mark, own, other in zip(_PATTERNS, (point, comma), (comma, point), strict=True):
+        if (typed & ~np.isnan(own) & np.isnan(other)).any():
+            shown.append(mark)
     mark = shown[0] if len(shown) == 1 else None
     chosen = usual if declared or not shown else mark
     values = np.where(np.isnan(point), comma, point)
@@ -84,7 +85,11 @@ def plain_numbers(texts: pa.Array, mark: DecimalMark | None) -> pa.Array | None:
         return pa.nulls(len(texts), pa.float64())
     offsets = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset : texts.offset + len(texts) + 1]
     characters = np.frombuffer(texts.buffers()[2], np.uint8)
-    if mark != "point" and (characters[offsets[0] : offsets[-1]] == ord(".")).any():
+    used = characters[offsets[0] : offsets[-1]]
+    one_each = len(used) == len(texts) and not texts.null_count and (np.diff(offsets) == 1).all()
+    if one_each and used.min() >= ord("0") and used.max() <= ord("9"):
+        return pa.array(used - 48.0)
+    if mark != "point" and (used == ord(".")).any():
         return None
     starts = offsets[:-1][np.diff(offsets) > 1]
     if (characters[starts[characters[starts] == ord("0")] + 1] >= ord("0")).any():

@@ -52,6 +52,10 @@ def _read(upload: UploadedFile, reading: Reading) -> Cohort | InputError:
             return error
 
 
+def _in_words(value: str) -> str:
+    return _WORDS.get(value, value)
+
+
 def _options(prefix: str, *, ask_sheet: bool) -> None:
     cells, unset = st.columns(3), "From the file"
     for place, (name, label, offered) in enumerate(
@@ -62,9 +66,13 @@ def _options(prefix: str, *, ask_sheet: bool) -> None:
             ("separator", "Separator", list(SEPARATORS)),
         )
     ):
-        shown = str if name == "separator" else lambda value: _WORDS.get(value, value)
         cells[place % 3].selectbox(
-            label, offered, index=None, format_func=shown, placeholder=unset, key=f"{prefix}:{name}"
+            label,
+            offered,
+            index=None,
+            format_func=str if name == "separator" else _in_words,
+            placeholder=unset,
+            key=f"{prefix}:{name}",
         )
     cells[1].number_input("Row of the column names", 1, 200, None, placeholder=unset, key=f"{prefix}:header_row")
     if ask_sheet:
