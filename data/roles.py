@@ -19,7 +19,18 @@ _ID_WORDS = {"id", "pid", "mrn", "ssn", "nhs", "identifier", "patientid", "subje
 _EVENT_WORDS = {"event", "death", "died", "dead", "status", "outcome", "mortality", "recurrence", "readmitted"}
 _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
 _DATE_WORDS = {
-    "index_date": {"index", "baseline", "admission", "admit", "admitted", "enrolled", "start", "entry", "enrolment", "diagnosis"},
+    "index_date": {
+        "index",
+        "baseline",
+        "admission",
+        "admit",
+        "admitted",
+        "enrolled",
+        "start",
+        "entry",
+        "enrolment",
+        "diagnosis",
+    },
     "event_date": _EVENT_WORDS,
     "last_contact": {"last", "contact", "seen", "end", "censor"},
     "extract_date": {"extract", "extraction", "export"},
