@@ -33,7 +33,8 @@ from cohortlens.validation.outcome import Kind, Outcome
 from cohortlens.validation.resampling import Resampling
 
 SEED = 20240
-PATIENTS_PER_GROUP = 500
+PATIENTS_PER_GROUP, PATIENTS_PER_LARGE_GROUP = 500, 10_000
+NATIONAL_ROWS = 5_000_000
 RESAMPLES = 199
 THRESHOLD = 0.3
 CORRELATION = 0.8
@@ -66,16 +67,19 @@ ALIKE, WORSE = Group(-1.0, 0.8, -1.3), Group(-0.8, 0.55, -1.5)
 
 @dataclass(frozen=True)
 class Scenario:
-    """`lost` is the share of rows censored before the horizon, which is at time 1."""
+    """`lost` is the share of rows censored before the horizon, which is at time 1. `large` groups are resampled as
+    groups of a national cohort are, m out of n."""
 
     kind: Kind
     lost: float
     repeated: bool
     cohorts: int
+    large: bool = False
 
     def __str__(self) -> str:
         lost = "" if self.kind == "binary" else f", {self.lost:.0%} censored"
-        return f"{self.kind.capitalize()}{lost}{', repeated rows' if self.repeated else ''}"
+        rows = (", repeated rows" if self.repeated else "") + (", m out of n" if self.large else "")
+        return f"{self.kind.capitalize()}{lost}{rows}"
 
 
 SCENARIOS = (
@@ -85,6 +89,7 @@ SCENARIOS = (
     Scenario("survival", 0.65, True, 2000),
     Scenario("competing", 0.65, False, 3000),
     Scenario("binary", 0.0, False, 2000),
+    Scenario("survival", 0.65, True, 1000, large=True),
 )
 
 
@@ -135,7 +140,7 @@ def truth(group: Group, scenario: Scenario) -> dict[str, float]:
 
 def simulate(scenario: Scenario, random: np.random.Generator) -> tuple[Outcome, Prediction, Floats]:
     """A patient's repeated rows (one to three) share a censoring time and have correlated risks and event times."""
-    patients = 3 * PATIENTS_PER_GROUP
+    patients = 3 * (PATIENTS_PER_LARGE_GROUP if scenario.large else PATIENTS_PER_GROUP)
     patient = np.repeat(np.arange(patients), random.integers(1, 4, patients) if scenario.repeated else 1)
     shared, own = random.normal(size=(2, patients))[:, patient], random.normal(size=(2, len(patient)))
     x, luck = math.sqrt(CORRELATION) * shared + math.sqrt(1 - CORRELATION) * own
@@ -161,7 +166,8 @@ def _holds(estimate: Estimate, value: float) -> bool:
 def one_cohort(scenario: Scenario, number: int) -> dict[tuple[str, str], bool]:
     """Whether each interval held the truth, by table and metric."""
     outcome, prediction, group = simulate(scenario, np.random.default_rng([SEED, SCENARIOS.index(scenario), number]))
-    horizon, resampling = None if scenario.kind == "binary" else 1.0, Resampling(RESAMPLES, SEED + number * RESAMPLES)
+    horizon = None if scenario.kind == "binary" else 1.0
+    resampling = Resampling(RESAMPLES, SEED + number * RESAMPLES, NATIONAL_ROWS if scenario.large else 0)
 
     def judge(rows: Floats, measures: tuple) -> Evaluation:
         part, predictions = outcome.take(rows), [prediction.take(rows)]
