@@ -15,7 +15,7 @@ def build() -> typer.Typer:
         help="Does this prediction model work on our patients? With no command, starts the app.",
         add_completion=False,
         pretty_exceptions_enable=False,
-        rich_markup_mode=None,
+        rich_markup_mode="markdown",
     )
     for register in discover(f"{__package__}.commands", "register"):
         register(app)

@@ -1,8 +1,9 @@
 """Lets commands share groups of options, each of which turns its options into study settings."""
 
 import inspect
-from collections.abc import Callable
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, get_args
 
 import typer
 
@@ -16,6 +17,8 @@ def with_options(*groups: Callable[..., Settings]) -> Callable[[Callable[..., No
         own = list(inspect.signature(command).parameters.values())[1:]
         wanted = [inspect.signature(group).parameters for group in groups]
         shared = {name: parameter for parameters in wanted for name, parameter in parameters.items()}
+        for group, parameters in zip(groups, wanted, strict=True):
+            _file_under(_heading(group), parameters.values())
 
         def run(**given: Any) -> None:
             settings: Settings = {}
@@ -31,6 +34,17 @@ def with_options(*groups: Callable[..., Settings]) -> Callable[[Callable[..., No
         return run
 
     return decorate
+
+
+def _heading(group: Callable[..., Settings]) -> str:
+    """The first sentence of the group's docstring, or of its module's."""
+    return (group.__doc__ or sys.modules[group.__module__].__doc__ or "").split(".")[0]
+
+
+def _file_under(heading: str, parameters: Iterable[inspect.Parameter]) -> None:
+    for parameter in parameters:
+        for described in get_args(parameter.annotation)[1:]:
+            described.rich_help_panel = heading
 
 
 def option(name: str, metavar: str, text: str) -> Any:

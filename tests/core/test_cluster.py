@@ -9,10 +9,16 @@ from distributed import Client, LocalCluster
 from cohortlens.core import cluster
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, simulate, tmp_path):
-    simulate(3000).to_csv(tmp_path / "cohort.csv", index=False)
-    study = ["validate", tmp_path / "cohort.csv", "--event", "died_5y", "--risk", "risk", "--subgroup", "sex"]
-    assert cli(*study, "--out", tmp_path / "here")[0] == 0
+def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, simulate, formula_file, tmp_path):
+    cohort = simulate(1200).drop(columns="died_5y")
+    cohort.assign(age=cohort.age.mask(cohort.index % 9 == 0)).to_csv(tmp_path / "cohort.csv", index=False)
+    outcome = [tmp_path / "cohort.csv", "--event", "death", "--time", "years", "--time-unit", "years", "--horizon", "5"]
+    jobs = [
+        ["validate", *outcome, "--model", formula_file, "--imputations", "3"],
+        ["develop", *outcome, "--recipe", "parsimonious-survival", "--budget", "quick", "--bootstrap", "40"],
+    ]
+    for job in jobs:
+        assert cli(*job, "--out", tmp_path / "here" / job[0])[0] == 0
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
         LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as local,
@@ -29,11 +35,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, simulate, tmp
 
         killer = threading.Thread(target=kill_midway)
         killer.start()
-        assert cli(*study, "--scheduler", client.scheduler.address, "--out", tmp_path / "there")[0] == 0
+        for job in jobs:
+            status, printed = cli(*job, "--scheduler", client.scheduler.address, "--out", tmp_path / "there" / job[0])
+            assert status == 0, printed
         killer.join()
         assert not victim.is_running()
-    here, there = (json.loads((tmp_path / name / "results.json").read_text()) for name in ("here", "there"))
-    assert here["values"] == there["values"] and here["curves"] == there["curves"]
+    for job in jobs:
+        here, there = (json.loads((tmp_path / n / job[0] / "results.json").read_text()) for n in ("here", "there"))
+        assert here["values"] == there["values"] and here["curves"] == there["curves"]
 
 
 def test_without_dask_the_message_names_the_extra(monkeypatch):

@@ -1,5 +1,6 @@
 """`cohortlens validate`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,15 @@ from ..settings import Settings, option, with_options
 
 CohortFile = Annotated[str | None, typer.Argument(metavar="COHORT", help="The cohort file.", show_default=False)]
 StudyFile = Annotated[Path | None, option("--study", "FILE", "A saved study. Other options override its settings.")]
-study_options = with_options(*discover(options.__name__, "options"))
+_FIRST = ("outcome", "models", "evaluation", "reading", "rows")
+
+
+def _place_in_help(group: Callable[..., Settings]) -> int:
+    name = group.__module__.rpartition(".")[2]
+    return _FIRST.index(name) if name in _FIRST else len(_FIRST)
+
+
+study_options = with_options(*sorted(discover(options.__name__, "options"), key=_place_in_help))
 
 
 def _overlaid(saved: Settings, typed: Settings) -> Settings:

@@ -63,7 +63,8 @@ def per_thousand(results: Results) -> Iterator[Block]:
         return
     chosen = "" if results.study.thresholds else " (none was chosen, so the cohort's overall risk stands in)"
     yield Paragraph(
-        text=f"Per 1,000 {'rows' if results.study.repeated_rows == 'all' else 'patients'}, at a threshold of {percent(results.thresholds[0])}{chosen}",
+        text=f"Per 1,000 {'rows' if results.study.repeated_rows == 'all' else 'patients'}, at a threshold of "
+        f"{percent(results.thresholds[0])}{chosen}",
         style="heading",
     )
     values = [rate.value for rate in rates if rate and rate.value is not None]
