@@ -8,20 +8,31 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis as Ruler
+from matplotlib.axis import XAxis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FixedFormatter, FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from ..document import Axis, Chart, Figure, Series
-from .style import GREY, INK, RULE, Pen, pens, shares_rows, wrapped
+from .print_layout import FONT_SIZE, Legend, panel_edges, tallest, widest
+from .style import GREY, INK, RULE, Pen, pens, shares_rows, text_length, wrapped
 
-PAGE_WIDTH_INCHES = 6.85
+# In points.
+PAGE_WIDTH, _COLOUR_BAR = 493.0, 48.0
+# In characters.
+_NAME_LENGTH, _LEGEND_LENGTH = 46, 44
+# A title's size over a label's.
+_BOLD = 1.22
 _MARKERS = "os^Dv"
 _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "cohortlens",
     "text.parse_math": False,
     "font.family": "DejaVu Sans",
-    "font.size": 7,
+    "font.size": FONT_SIZE,
+    "text.hinting": "none",
+    "axes.titley": 1.0,
     "axes.titlesize": 7.5,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
@@ -31,6 +42,10 @@ _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "legend.frameon": False,
     "legend.fontsize": 6.5,
+    "legend.handlelength": 2.6,
+    "legend.labelspacing": 0.3,
+    "legend.columnspacing": 1.4,
+    "legend.borderaxespad": 0,
     "grid.color": RULE,
     "grid.linewidth": 0.5,
     **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
@@ -42,40 +57,81 @@ _ONE_AT_A_TIME = threading.Lock()
 
 def draw_figure(figure: Figure) -> str:
     """As SVG."""
-    charts = figure.charts
-    rows = max(len(chart.y.names) for chart in charts)
-    tall = any(len(name) > 34 for chart in charts for name in chart.y.names)
-    height = (
-        0.85 + (0.25 if tall else 0.19) * rows + 0.6 * bool(charts[0].heat) if rows else 2.25 if figure.compact else 2.8
-    )
-    width = PAGE_WIDTH_INCHES * figure.width_share()
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # Text stays text in the SVG, and the typesetter finds a font for what DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        canvas = Canvas(figsize=(width, height), layout="constrained")
-        panels = canvas.subplots(1, len(charts), squeeze=False, sharey=shares_rows(charts))[0]
-        for chart, axes in zip(charts, panels, strict=True):
-            _draw_chart(chart, axes, 80 // len(charts))
         output = io.StringIO()
-        canvas.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
+        FigureCanvasSVG(lay_out(figure)).print_svg(output, metadata={"Date": None, "Creator": None})
     return output.getvalue()
 
 
-def _draw_chart(chart: Chart, axes: Axes, title_width: int) -> None:
-    axes.set_title("\n".join(wrapped(chart.title, title_width)))
-    drawn = [(_draw_series(series, pen, axes, bool(chart.y.names)), series.label) for series, pen in pens(chart)]
-    if chart.heat:
-        _draw_heat(chart, axes)
+def lay_out(figure: Figure) -> Canvas:
+    charts, width, canvas = figure.charts, PAGE_WIDTH * figure.width_share(), Canvas()
+    shared = shares_rows(charts)
+    panels = [canvas.add_axes((0, 0, 1, 1)) for _ in charts]
+    keys = [_draw_chart(chart, axes) for chart, axes in zip(charts, panels, strict=True)]
+    name_length = _NAME_LENGTH if shared else _NAME_LENGTH // len(charts)
+    rows = [_rule_axis(axes.yaxis, chart.y, name_length) for chart, axes in zip(charts, panels, strict=True)]
+    for place in range(1, len(charts)) if shared else ():
+        panels[place].set_yticks([])
+        rows[place] = []
+
+    plot_height = 105.0 if figure.compact else 135.0
+    if count := max(len(chart.y.names) for chart in charts):
+        plot_height = max(count * (max(map(tallest, rows)) + 4), 40)
+    upright = [_fitted(chart.y.label, plot_height + 25) for chart in charts]
+    margins = [
+        (widest(names) + tallest([label]) + 12, _COLOUR_BAR if chart.heat else 12)
+        for chart, names, label in zip(charts, rows, upright, strict=True)
+    ]
+    edges, each = panel_edges(width, margins)
+    titles = [_fitted(chart.title, (each + 12) / _BOLD) for chart in charts]
+    labels = [_fitted(chart.x.label, each + 20) for chart in charts]
+    ticks = max(_rule_x(axes, chart.x, each) for chart, axes in zip(charts, panels, strict=True)) + 9
+    if all(list(key) == list(keys[0]) for key in keys):
+        keys, legends = keys[:1], [Legend(list(keys[0]), width - edges[0])]
     else:
+        legends = [Legend(list(key), each + 24) for key in keys]
+
+    foot = max(legend.height for legend in legends)
+    bottom = foot + tallest(labels) + ticks + 2
+    height = bottom + plot_height + _BOLD * tallest(titles) + 7
+    canvas.set_size_inches(width / 72, height / 72)
+    for place, (chart, axes) in enumerate(zip(charts, panels, strict=True)):
+        axes.set_position((edges[place] / width, bottom / height, each / width, plot_height / height))
+        axes.set(title=titles[place], xlabel=labels[place], ylabel=upright[place])
+        axes.xaxis.set_label_coords(0.5, -ticks / plot_height)
+        axes.yaxis.set_label_coords(-(widest(rows[place]) + 10) / each, 0.5)
+        if chart.heat:
+            _draw_heat(chart, axes, axes.inset_axes((1 + 8 / each, 0, 7 / each, 1)), each)
+    for key, legend, edge in zip(keys, legends, edges, strict=False):
+        if key:
+            corner = ((edge - 4) / width, foot / height)
+            canvas.legend(key.values(), legend.labels, loc="upper left", bbox_to_anchor=corner, ncols=legend.columns)
+    return canvas
+
+
+def _fitted(text: str, room: float) -> str:
+    """On two lines, if it is too wide for one."""
+    length = text_length(text)
+    return "\n".join(wrapped(text, max(int(length * room / (widest([text]) or 1)), 8)))
+
+
+def _draw_chart(chart: Chart, axes: Axes) -> dict[str, Any]:
+    """Gives the legend's entries."""
+    key: dict[str, Any] = {}
+    for series, pen in pens(chart):
+        artist = _draw_series(series, pen, axes, bool(chart.y.names))
+        if series.label:
+            label = wrapped(series.label, _LEGEND_LENGTH, 1)[0]
+            key[f"{label} ({len(key) + 1})" if label in key else label] = artist
+    if not chart.heat:
         axes.grid(axis="x" if chart.y.names else "y")
     for rule in chart.x.rules:
         axes.axvline(rule, color=GREY, linewidth=0.7, zorder=1)
     for rule in chart.y.rules:
         axes.axhline(rule, color=GREY, linewidth=0.7, zorder=1)
-    _set_axis(axes, "x", chart.x)
-    _set_axis(axes, "y", chart.y)
-    if named := [(artist, wrapped(label, 30, 1)[0]) for artist, label in drawn if label]:
-        axes.legend(*zip(*named, strict=True), loc="best", handlelength=2.4, labelspacing=0.3)
+    return key
 
 
 def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
@@ -104,44 +160,51 @@ def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
     )[0]
 
 
-def _draw_heat(chart: Chart, axes: Axes) -> None:
+def _draw_heat(chart: Chart, axes: Axes, colour_bar: Axes, width: float) -> None:
     grid = np.array(chart.heat, dtype=float)
     limit = chart.heat_limit
     scale: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if limit else {"cmap": "cividis"}
     mesh = axes.pcolormesh(np.arange(grid.shape[1] + 1) - 0.5, np.arange(len(grid) + 1) - 0.5, grid, **scale)
-    if solids := axes.figure.colorbar(mesh, ax=axes).solids:
+    if solids := axes.figure.colorbar(mesh, cax=colour_bar, ticks=MaxNLocator(3)).solids:
         solids.set_rasterized(False)
     places = 3 if not limit and np.ptp(mesh.get_clim()) < 0.1 else 2
     light = mesh.to_rgba(grid)[..., :3] @ [0.3, 0.6, 0.1] > 0.5
-    for row, column in np.argwhere(np.isfinite(grid)) if grid.shape[1] <= 14 else ():
+    for row, column in np.argwhere(np.isfinite(grid)) if width / grid.shape[1] >= 21 else ():
         text, colour = f"{grid[row, column]:.{places}f}".replace("-", "−"), INK if light[row, column] else "white"
         axes.text(column, row, text, ha="center", va="center", size=6, color=colour)
 
 
-def _set_axis(axes: Axes, which: str, axis: Axis) -> None:
-    ruler = axes.xaxis if which == "x" else axes.yaxis
-    axes.set(**{f"{which}label": "\n".join(wrapped(axis.label, 60))})
+def _rule_x(axes: Axes, axis: Axis, width: float) -> float:
+    """Gives the height of its labels. Names too wide for their place are turned on end."""
+    room = width / max(len(axis.names), 1) - 2
+    longest_word = widest(word for name in axis.names for word in name.split())
+    if axis.names and (longest_word > room or widest(axis.names) > 1.7 * room):
+        labels = _rule_axis(axes.xaxis, axis, 26, lines=1)
+        axes.xaxis.set_tick_params(labelrotation=90)
+        return widest(labels)
+    return tallest(_rule_axis(axes.xaxis, axis, max(int(room / 3.9), 4), most=5 if width > 130 else 3))
+
+
+def _rule_axis(ruler: Ruler, axis: Axis, name_length: int, *, lines: int = 2, most: int = 5) -> list[str]:
+    """Sets its scale and ticks, and gives their labels."""
+    which, axes = ("x" if isinstance(ruler, XAxis) else "y"), ruler.axes
     if axis.names:
-        slanted: dict[str, Any] = (
-            {"rotation": 35, "ha": "right"} if which == "x" and len("".join(axis.names)) > 36 else {}
-        )
-        ruler.set_ticks(range(len(axis.names)), ["\n".join(wrapped(name, 34)) for name in axis.names], **slanted)
-        ends = (-0.5, len(axis.names) - 0.5)
-        axes.set(**{f"{which}lim": ends if which == "x" else ends[::-1]})
+        places, labels = range(len(axis.names)), ["\n".join(wrapped(name, name_length, lines)) for name in axis.names]
+        ends = (-0.5, len(labels) - 0.5) if which == "x" else (len(labels) - 0.5, -0.5)
         ruler.set_tick_params(length=0)
-        return
-    if axis.log:
-        axes.set(**{f"{which}scale": "log"})
-        low, high = sorted(ruler.get_view_interval())
-        ruler.set_major_locator(
-            MaxNLocator(5) if high < 4 * low else LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,))
-        )
-        ruler.set_minor_formatter(NullFormatter())
     else:
-        ruler.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
-    if axis.range:
-        axes.set(**{f"{which}lim": axis.range})
-    scale, suffix = (100, "%") if axis.percent else (1, "")
-    ruler.set_major_formatter(
-        FuncFormatter(lambda value, _: f"{round(value * scale, 9) + 0:,.8g}{suffix}".replace("-", "−"))
-    )
+        if axis.log:
+            axes.set(**{f"{which}scale": "log"})
+            ruler.set_minor_locator(NullLocator())
+        ends = low, high = axis.range or (axes.get_xlim() if which == "x" else axes.get_ylim())
+        locator = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10])
+        if axis.log and high >= 4 * low:
+            locator = LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=9)
+        slack = 1e-9 * (high - low)
+        places = [place for place in locator.tick_values(low, high) if low - slack <= place <= high + slack]
+        scale, suffix = (100, "%") if axis.percent else (1, "")
+        labels = [f"{round(place * scale, 9) + 0:,.8g}{suffix}".replace("-", "−") for place in places]
+    ruler.set_major_locator(FixedLocator([*places]))
+    ruler.set_major_formatter(FixedFormatter(labels))
+    axes.set(**{f"{which}lim": ends})
+    return labels

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..document import Chart, Series
 INK, GREY, RULE = "#1c2733", "#6b7785", "#dde3e9"
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES: tuple[tuple[int, ...], ...] = ((), (4, 2), (1, 1), (5, 1, 1, 1), (8, 2), (3, 1, 1, 1, 1, 1))
+REFERENCE_DASHES: tuple[tuple[int, ...], ...] = ((2, 3), ())
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ def pens(chart: Chart) -> list[tuple[Series, Pen]]:
     drawn, references = [], 0
     for series in chart.series:
         if series.colour is None:
-            drawn.append((series, Pen(GREY, DASHES[1 + references % 2], 0)))
+            drawn.append((series, Pen(GREY, REFERENCE_DASHES[references % 2], 0)))
             references += 1
         else:
             drawn.append(
@@ -47,9 +49,24 @@ def printable_content(content: Any) -> Any:
     return printable(content) if isinstance(content, str) else content
 
 
+def is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) in "WF"
+
+
+def text_length(text: str) -> int:
+    """A Chinese or Japanese character takes the room of two letters."""
+    return len(text) + sum(map(is_wide, text))
+
+
 def wrapped(text: str, width: int, lines: int = 2) -> list[str]:
-    """A label in at most so many lines."""
-    return textwrap.wrap(printable(text), width, max_lines=lines, placeholder=" …") or [""]
+    """A label in at most so many lines. One too long loses its middle, since labels often differ only at the end."""
+    text = " ".join(printable(text).split())
+    width = max(width * len(text) // (text_length(text) or 1), 4)
+    if len(whole := textwrap.wrap(text, width)) <= lines:
+        return whole or [""]
+    if lines == 1:
+        return [f"{text[: width // 2].rstrip()}…{text[1 - width // 2 :].lstrip()}"]
+    return [*whole[: lines - 1], f"…{text[1 - width :].lstrip()}"]
 
 
 def shares_rows(charts: list[Chart]) -> bool:
