@@ -14,11 +14,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, simulate, for
     cohort.assign(age=cohort.age.mask(cohort.index % 9 == 0)).to_csv(tmp_path / "cohort.csv", index=False)
     outcome = [tmp_path / "cohort.csv", "--event", "death", "--time", "years", "--time-unit", "years", "--horizon", "5"]
     jobs = [
-        ["validate", *outcome, "--model", formula_file, "--imputations", "3"],
+        ["validate", *outcome, "--model", formula_file, "--imputations", "5"],
         ["develop", *outcome, "--recipe", "parsimonious-survival", "--budget", "quick", "--bootstrap", "40"],
     ]
     for job in jobs:
-        assert cli(*job, "--out", tmp_path / "here" / job[0])[0] == 0
+        status, printed = cli(*job, "--out", tmp_path / "here" / job[0])
+        assert status == 0, printed
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
         LocalCluster(**options, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as local,
