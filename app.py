@@ -9,7 +9,7 @@ from cohortlens.pages.shell.sign_in import serving, streamlit_secrets
 
 
 def main() -> None:
-    st.set_page_config(page_title="CohortLens", layout="wide")
+    st.set_page_config(page_title="CohortLens", layout="wide", initial_sidebar_state=240)
     run_current_page()
 
 

@@ -1,5 +1,7 @@
 """Says a study back in words, before any result is shown."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..data.cohort import Cohort
@@ -7,6 +9,15 @@ from ..data.columns import numbers_of
 from ..data.durations import Duration
 from ..data.roles import Roles, code_outcome
 from ..validation.outcome import CASE, COMPETING, LOST, Outcome
+from .metrics import METRICS
+from .study.criteria import Criterion
+
+_FROM_A_RANKING = ("n", "events", "observed_risk", "auc", "auc_mean", "c_harrell", "c_uno")
+
+
+def needing_risks(criteria: Iterable[Criterion]) -> str:
+    """The measures among the criteria that a score cannot give, in words; empty if there are none."""
+    return ", ".join(dict.fromkeys(METRICS[c.metric].label for c in criteria if c.metric not in _FROM_A_RANKING))
 
 
 def read_back(cohort: Cohort, roles: Roles, horizon: Duration | None) -> str:

@@ -39,4 +39,4 @@ def audit_page() -> None:
         show_blocks([Table(caption="Latest entries", columns=columns, rows=rows, prose=[1, 2, 3, 4])], "audit")
 
 
-PAGE = PagePlan("audit", "Audit log", "Committee", 62, audit_page, "viewer")
+PAGE = PagePlan("audit", "Audit log", "Administration", 10, audit_page, "viewer")

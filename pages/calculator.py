@@ -46,4 +46,4 @@ def calculator_page() -> None:
         show_patient(model, row, [time], key="calculator:drivers")
 
 
-PAGE = PagePlan("calculator", "Calculator", "Use a model", 57, calculator_page, "viewer")
+PAGE = PagePlan("calculator", "Calculator", "Build or use a model", 30, calculator_page, "viewer")

@@ -4,15 +4,13 @@ import streamlit as st
 
 from ..core.analyses.quality import missingness
 from ..core.jobs.jobs import start_job
-from ..core.preparation import prepare
 from ..core.privacy import Privacy
 from ..core.report.document import Bullets, Table
 from ..core.report.sections.quality import missingness_figure
-from ..core.study.study import make_study
 from ..data.checks.check import Finding
-from .shell.navigation import PagePlan, go_to, send_back
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import amend_mapping, current_models, supplied_cohort
+from .widgets.current import amend_mapping, current_preparation
 from .widgets.document import show_blocks
 from .widgets.sample_size import show_sample_size
 from .widgets.text import literal
@@ -37,17 +35,13 @@ _ON_THIS_SCREEN = {
 
 def checks_page() -> None:
     st.title("Data checks")
-    cohort, models = supplied_cohort(), current_models()
-    if draft.get("time") and not draft.get("horizons"):
-        send_back("Say by when the risk is predicted.", "Design the study", "study")
-    study = make_study(draft.settings())
-    with st.spinner("Checking the cohort"):
-        prepared = draft.remembered("checks", study, lambda: prepare(study, cohort, models))
+    prepared = current_preparation()
+    study = prepared.study
     stops = [finding for finding in prepared.findings if finding.severity == "stop"]
     if stops:
         st.write(f"**{len(stops)} to settle before the study can run.** What you choose is saved in the study.")
     else:
-        st.success(f"The study can run on {int(prepared.analysed.sum()):,} of {cohort.rows:,} rows.")
+        st.success(f"The study can run on {int(prepared.analysed.sum()):,} of {prepared.supplied.rows:,} rows.")
         if prepared.exclusions:
             st.caption(literal("; ".join(f"{step.reason}: {step.rows:,}" for step in prepared.exclusions) + "."))
     for place, finding in enumerate(sorted(prepared.findings, key=lambda f: f.severity != "stop")[:MOST_SHOWN]):
@@ -62,7 +56,7 @@ def checks_page() -> None:
         show_blocks([Table(columns=["Check", "Code", "Result"], rows=rows, prose=[1, 2])], "checks")
     if not stops:
         show_sample_size(prepared)
-    if st.button("Run the validation", type="primary", disabled=bool(stops)):
+    if next_step("Run the validation", waiting_for="Settle each stop first." if stops else ""):
         draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json")}))
         go_to("results")
 

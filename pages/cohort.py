@@ -1,29 +1,29 @@
 """Step 1: bring a cohort and confirm the roles of its columns."""
 
+from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
+from ..core.intake.first_look import likely_roles, preview, settings_from_study
 from ..core.intake.outcomes import with_outcome
 from ..core.sources.cohorts import open_cohort
-from ..core.store.cohorts import list_cohorts, save_cohort
-from ..core.store.uploads import upload_path
-from ..core.study.data import END_DATES, EVENT_FROM_DATES, TIME_FROM_DATES, DataSettings
+from ..core.store.cohorts import save_cohort
+from ..core.study.data import END_DATES, EVENT_FROM_DATES, TIME_FROM_DATES
 from ..data.cohort import Cohort
-from ..data.columns import label, levels_of, match_names
+from ..data.columns import levels_of
 from ..data.durations import DAYS
 from ..data.mapping.rules import ColumnRule
 from ..data.reading import SUFFIXES
-from ..data.roles import propose_roles, unmistakable_event
-from ..data.specifications import read_mapping, specify
-from .shell.navigation import PagePlan, go_to
+from ..data.roles import unmistakable_event
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import amend_mapping, data_settings
+from .widgets.current import amend_mapping, data_settings, step_after_model
+from .widgets.develop_uploads import stored_cohorts
 from .widgets.reading import read_upload
 from .widgets.text import literal
 
-PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_CODES, MOST_NOTES = 6, 40, 50, 8
+MOST_CODES, MOST_NOTES = 50, 8
 _MADE = {TIME_FROM_DATES: "Work it out from dates", EVENT_FROM_DATES: "Whoever has an event date"}
 _DATES = {
     "index_date": "Index date",
@@ -41,71 +41,86 @@ _REPEATS = {
 
 def cohort_page() -> None:
     st.title("Your cohort")
-    prompt = "A file with one row per patient: CSV or other text, Excel, Parquet, SPSS, Stata or SAS"
-    upload = st.file_uploader(prompt, type=[suffix[1:] for suffix in SUFFIXES])
-    cohort, reading = read_upload(upload) if upload else (_stored(), None)
+    left, right = st.columns([2, 1])
+    upload = left.file_uploader(
+        "A file with one row per patient or admission", type=[suffix[1:] for suffix in SUFFIXES]
+    )
+    cohort, reading = read_upload(upload) if upload else (_stored(right), None)
     if cohort is None:
         return
     if draft.get("_digest", cohort.digest) != cohort.digest or (upload and draft.get("_digest") is None):
-        draft.start_over({})
+        _start_over({})
     draft.update(_digest=cohort.digest, **(reading.model_dump() if reading else {}))
-    st.subheader(literal(f"{cohort.name}: {cohort.rows:,} rows, {len(cohort.kinds):,} columns"))
-    st.dataframe(draft.remembered("preview", cohort.digest, lambda: _preview(cohort)), hide_index=True)
-    if cohort.notes:
-        more = [f"And {len(cohort.notes) - MOST_NOTES:,} more, shown with the checks."] * (
-            len(cohort.notes) > MOST_NOTES
-        )
-        st.caption(literal("\n".join([*map(str, cohort.notes[:MOST_NOTES]), *more])))
+    st.subheader(literal(f"{cohort.name}: {cohort.rows:,} rows, {len(cohort.kinds):,} columns. Check their roles"))
     needed, unknown = _roles(cohort)
+    _first_rows(cohort)
+    _weights(cohort)
     _reuse_study(cohort)
-    if needed:
-        st.caption(f"Still to choose: {', '.join(needed)}.")
-    if st.button("Confirm and choose the model", type="primary", disabled=bool(needed)):
+    developing = draft.get("_purpose") == "develop"
+    onwards = "develop a model" if developing else "design the study" if draft.get("models") else "choose the model"
+    if next_step(f"Confirm and {onwards}", waiting_for=f"Still to choose: {', '.join(needed)}." if needed else ""):
         with_outcome(data_settings(cohort=cohort.name), cohort)
         draft.update(cohort=save_cohort(cohort) if upload else draft.get("cohort") or f"store:{cohort.digest}")
         amend_mapping({draft.get("event"): ColumnRule(missing_codes=tuple(unknown))} if unknown else {})
-        go_to("model")
+        go_to("develop" if developing else step_after_model() if draft.get("models") else "model")
 
 
-def _preview(cohort: Cohort) -> dict[str, list[str]]:
-    head = cohort.take(np.arange(min(PREVIEW_ROWS, cohort.rows))).frame([*cohort.kinds][:PREVIEW_COLUMNS])
-    shown = head.astype(object).map(lambda value: label(value).removesuffix(" 00:00:00"), na_action="ignore")
-    return {str(name): shown[name].where(head[name].notna(), "").tolist() for name in shown}
+def _start_over(settings: dict[str, Any]) -> None:
+    """Nothing that was said of another cohort holds for this one. What the visitor came to do does."""
+    waiting = {} if draft.get("cohort") else {"models": draft.get("models", [])}
+    draft.start_over({"_purpose": draft.get("_purpose")} | waiting | settings)
 
 
-def _stored() -> Cohort | None:
-    stored = {
-        f"store:{c.digest}": f"{c.name} ({c.rows:,} rows, added {c.added:%d %b %Y %H:%M})" for c in list_cohorts()
-    }
-    picked = st.selectbox("Or one used before", stored, index=None, format_func=stored.__getitem__) if stored else None
+def _first_rows(cohort: Cohort) -> None:
+    st.dataframe(draft.remembered("preview", cohort.digest, lambda: preview(cohort)), hide_index=True)
+    notes = [*map(str, cohort.notes[:MOST_NOTES])]
+    if len(cohort.notes) > MOST_NOTES:
+        notes.append(f"And {len(cohort.notes) - MOST_NOTES:,} more, shown with the checks.")
+    if notes:
+        st.caption(literal("\n".join(notes)))
+
+
+def _stored(place: Any) -> Cohort | None:
+    stored = stored_cohorts()
+    picked = (
+        place.selectbox("Or one used before", stored, index=None, format_func=stored.__getitem__) if stored else None
+    )
     if not (source := picked or draft.get("cohort")):
         return None
     if draft.get("cohort") not in (None, source):
-        draft.start_over({})
+        _start_over({})
     return draft.remembered("cohort", source, lambda: open_cohort(source))
+
+
+def _proposed(cohort: Cohort) -> dict[str, Any]:
+    return draft.remembered("roles", cohort.digest, lambda: likely_roles(cohort))
+
+
+def _choose_column(
+    cohort: Cohort, cell: Any, text: str, key: str, made: str | None = None, *, propose: bool = True, **options: Any
+) -> str | None:
+    offered = [*filter(None, [made]), *cohort.kinds]
+    shown = {"format_func": lambda name: _MADE.get(name, name), "placeholder": "None", "index": None} | options
+    likely = _proposed(cohort).get(key) if propose else None
+    return draft.widget(cell.selectbox, text, key, likely, options=offered, **shown)
 
 
 def _roles(cohort: Cohort) -> tuple[list[str], list[str]]:
     """What is still to be chosen, and the outcome's codes for 'not known'."""
-    st.subheader("What is in each column?")
-    proposed = draft.remembered("roles", cohort.digest, lambda: propose_roles(cohort))
-    dated = bool(proposed["index_date"] and not proposed["time"] and any(proposed[role] for role in END_DATES))
-    if dated:
-        event = proposed["event"] or (proposed["event_date"] and EVENT_FROM_DATES)
-        proposed = proposed | {"time": TIME_FROM_DATES, "time_unit": "days", "event": event}
-
-    def choose(cell: Any, text: str, key: str, made: str | None = None, **options: Any) -> str | None:
-        offered = [*filter(None, [made]), *cohort.kinds]
-        shown = {"format_func": lambda name: _MADE.get(name, name), "placeholder": "None", "index": None} | options
-        return draft.widget(cell.selectbox, text, key, proposed.get(key), options=offered, **shown)
-
+    choose = partial(_choose_column, cohort)
     left, middle, right = st.columns(3)
     event = choose(left, "Outcome", "event", EVENT_FROM_DATES, placeholder="Choose a column")
     value, unknown = _codes(cohort, event, middle, right)
     left, middle, right = st.columns(3)
     time = choose(left, "Follow-up time", "time", TIME_FROM_DATES, placeholder="None: a yes or no outcome")
     unit = draft.widget(
-        middle.selectbox, "Its unit", "time_unit", proposed["time_unit"], options=[*DAYS], index=None, disabled=not time
+        middle.selectbox,
+        "Its unit",
+        "time_unit",
+        _proposed(cohort)["time_unit"],
+        options=[*DAYS],
+        index=None,
+        disabled=not time,
     )
     identifier = choose(right, "Patient id", "id")
     needed = {"the outcome": event, "the code for the event": value, "the unit": unit or not time}
@@ -136,17 +151,24 @@ def _roles(cohort: Cohort) -> tuple[list[str], list[str]]:
         )
     else:
         draft.update(repeated_rows=None)
-    with st.expander("Sampling weights" if time == TIME_FROM_DATES else "Sampling weights and index date"):
-        left, right = st.columns(2)
-        choose(left, "Sampling weight", "weight")
-        if time != TIME_FROM_DATES:
-            proposed = {}
-            choose(right, "Index date", "index_date", help="Orders a patient's rows, and allows results by period.")
     return [what for what, given in needed.items() if not given], unknown
 
 
+def _weights(cohort: Cohort) -> None:
+    dated = draft.get("time") == TIME_FROM_DATES
+    with st.expander("Sampling weights" if dated else "Sampling weights and index date"):
+        left, right = st.columns(2)
+        _choose_column(cohort, left, "Sampling weight", "weight")
+        if not dated:
+            about = "Orders a patient's rows, and allows results by period."
+            _choose_column(cohort, right, "Index date", "index_date", propose=False, help=about)
+
+
 def _codes(cohort: Cohort, event: str | None, middle: Any, right: Any) -> tuple[str | None, list[str]]:
-    codes = ["0", "1"] if event == EVENT_FROM_DATES else []
+    if event == EVENT_FROM_DATES:
+        draft.update(event_value="1", competing_values=[])
+        return "1", []
+    codes = []
     if event and event in cohort.kinds:
         codes = draft.remembered(
             "codes", (cohort.digest, event), lambda: levels_of(cohort.column(event))[1][:MOST_CODES]
@@ -170,19 +192,11 @@ def _codes(cohort: Cohort, event: str | None, middle: Any, right: Any) -> tuple[
 
 
 def _reuse_study(cohort: Cohort) -> None:
-    """Only what concerns the data is taken: an uploaded study must not name files on the server."""
     with st.expander("Use the roles and mappings of an earlier study"):
         upload = st.file_uploader("Its study.yaml", type=["yaml", "yml"], key=f"study:{cohort.digest}")
         if upload and draft.get("_reused") != upload.file_id:
-            with upload_path(upload, upload.name) as path:
-                saved = read_mapping(path, upload.name)
-            own = {key: value for key, value in saved.items() if key in DataSettings.model_fields}
-            settings = specify(DataSettings, own | {"cohort": cohort.name}, f"'{upload.name}' cannot be used")
-            kept = settings.model_dump(mode="json", exclude={"cohort", "overrides"}, exclude_defaults=True)
-            roles = [role for role in ("id", "event", "time", "weight", *_DATES) if role in kept]
-            columns = match_names((kept[role] for role in roles), cohort.kinds)
-            kept |= {role: columns.get(kept[role], kept[role]) for role in roles}
-            draft.start_over(kept | {"_digest": cohort.digest, "_reused": upload.file_id})
+            kept = settings_from_study(upload, upload.name, cohort)
+            _start_over(kept | {"_digest": cohort.digest, "_reused": upload.file_id})
             st.rerun()
 
 

@@ -9,20 +9,21 @@ import streamlit as st
 from ..core.jobs.jobs import start_job
 from ..core.sources.references import STORED
 from ..core.store.models import find_model, stored_model_file
-from ..core.store.runs import run_document, run_file, run_files
 from ..core.store.uploads import upload_path
 from ..core.study.data import DataSettings
-from ..core.study.typed_lists import parse_horizons, parse_percentages
+from ..core.study.typed_lists import parse_horizons
 from ..data.cohort import Cohort
-from .shell.navigation import PagePlan, go_to
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.claims import claims_form, scoring_form
 from .widgets.current import current_cohort
-from .widgets.develop_uploads import uploaded_cohort
+from .widgets.develop_uploads import second_cohort
 from .widgets.document import show_sections
 from .widgets.downloads import logged_download, patient_download
 from .widgets.jobs import await_job
+from .widgets.reports import report_downloads, stored_document, stored_files
 from .widgets.text import literal
+from .widgets.typed_numbers import ask_numbers
 
 _BUDGETS = {"quick": "Quick trial", "default": "Standard (minutes)", "paper": "The papers' full counts (up to hours)"}
 _RESAMPLERS = {"": "As the recipe says", "smote": "SMOTE", "undersample": "Undersampling"}
@@ -30,7 +31,6 @@ _FILES = {
     "formula.yaml": "Formula",
     "comparator.yaml": "Plain regression",
     "claims.yaml": "Claims definition",
-    "study.yaml": "Settings",
 }
 
 
@@ -60,11 +60,16 @@ def develop_page() -> None:
         _start(example_settings(name))
     if name == "claims-nowcast" and draft.widget(st.toggle, "Start from a table of coded events", "_claims", False):
         cohort, settings = claims_form()
+    elif not (draft.get("cohort") and draft.get("event")):
+        if next_step("Choose a cohort", note="One row per patient, with what happened to them."):
+            draft.update(_purpose="develop")
+            go_to("cohort")
+        return
     else:
         cohort = current_cohort()
         settings = _cohort_form(cohort, bool(recipes[name].admission))
     settings |= _options(cohort, name, recipe_files()[name].read_text(encoding="utf-8"))
-    if st.button("Develop the model", type="primary"):
+    if next_step("Develop the model"):
         with upload_path(io.BytesIO(settings["recipe"].encode()), "recipe.yaml") as path:
             recipe = read_recipe(str(path), name)
         _start(settings | {"recipe": recipe.model_dump(mode="json")})
@@ -74,7 +79,9 @@ def _start(settings: dict[str, Any]) -> None:
     from ..core.development.plan import make_plan
 
     plan = make_plan({key: value for key, value in settings.items() if value not in (None, "", [])})
-    draft.update(_develop_job=start_job("develop", {"plan": plan.model_dump(mode="json", exclude_unset=True)}))
+    draft.update(
+        _purpose=None, _develop_job=start_job("develop", {"plan": plan.model_dump(mode="json", exclude_unset=True)})
+    )
     st.rerun()
 
 
@@ -83,7 +90,7 @@ def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
     st.subheader(literal(f"On {cohort.name}"))
     names = [name for name in cohort.kinds if name not in map(draft.get, ("id", "event", "time"))]
     if draft.get("time") or draft.get("last_contact") or draft.get("extract_date"):
-        label, example = "By when is the risk to be predicted? (horizon)", "For example 5y, or 30d"
+        label, example = "Risk by when? (horizon)", "For example 5y, or 30d"
         settings["horizons"] = parse_horizons(draft.widget(st.text_input, label, "_horizons", "", placeholder=example))
     label = "Columns that would not be known when predicting"
     settings["exclude"] = draft.widget(st.multiselect, label, "_exclude", [], options=names, placeholder="None")
@@ -97,8 +104,8 @@ def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
         if settings["measured_at"] and not settings.get("competing_values"):
             label = "Code of the patients who were still at risk when follow-up ended"
             settings["censored_value"] = draft.widget(st.text_input, label, "_censored", "")
-    external = uploaded_cohort("A second cohort with the same columns, for external validation (optional)", "_external")
-    return settings | {"external": external}
+    with st.expander("Validate it on a second cohort too", bool(draft.get("_external"))):
+        return settings | {"external": second_cohort("A file with the same columns", "_external")}
 
 
 def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
@@ -110,9 +117,7 @@ def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
                 "Balance a yes or no outcome", "_resample", "", options=list(_RESAMPLERS), format_func=_RESAMPLERS.get
             ),
             "model_name": draft.widget(st.text_input, "Name of the model", "_model_name", "", placeholder=name),
-            "thresholds": parse_percentages(
-                draft.widget(st.text_input, "At what risk would you act? (%)", "_thresholds", "")
-            ),
+            "thresholds": ask_numbers("At what risk would you act? (%)", "thresholds"),
             "subgroups": draft.widget(
                 st.multiselect, "Subgroups to compare", "subgroups", [], options=list(cohort.kinds)
             ),
@@ -126,24 +131,21 @@ def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
 
 def _outcome(developed: dict[str, Any]) -> None:
     run = developed["run"]
-    if st.button("Develop another model"):
-        draft.update(_developed=None)
-        st.rerun()
-    kept, about = draft.remembered("files", run, lambda: run_files(run)), f"run {run}"
     st.success("The model is registered, and can be chosen wherever a model is asked for.")
     with st.container(horizontal=True):
-        logged_download("Report (PDF)", "report.pdf", partial(run_file, run, "report.pdf"), about=about, type="primary")
+        report_downloads(run, _FILES)
         model = stored_model_file(developed["model"].removeprefix(STORED))
         offer = patient_download if developed["holds_patient_data"] else logged_download
-        offer("Model file", f"model{model.suffix}", model.read_bytes, about=about)
-        for name in filter(kept.__contains__, _FILES):
-            logged_download(_FILES[name], name, partial(run_file, run, name), about=about)
-        if st.button("More formats"):
-            draft.update(_run=run)
-            go_to("results")
-    if "claims.yaml" in kept:
+        offer("Model file", f"model{model.suffix}", model.read_bytes, about=f"run {run}")
+        if st.button("Validate it on another cohort"):
+            draft.start_over({"models": [{"kind": "model", "source": developed["model"]}]})
+            go_to("cohort")
+        if st.button("Develop another model"):
+            draft.update(_developed=None)
+            st.rerun()
+    if "claims.yaml" in stored_files(run):
         scoring_form(run, developed["model"])
-    show_sections(draft.remembered("document", run, lambda: run_document(run)).sections, f"section:{run}")
+    show_sections(stored_document(run).sections, run)
 
 
-PAGE = PagePlan("develop", "Develop", "Build a model", 70, develop_page)
+PAGE = PagePlan("develop", "Develop a model", "Build or use a model", 10, develop_page)

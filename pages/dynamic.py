@@ -19,7 +19,7 @@ from ..models.model import Model
 from .shell.navigation import PagePlan, go_to, send_back
 from .widgets import draft
 from .widgets.current import current_cohort, current_models
-from .widgets.document import show_blocks
+from .widgets.document import choose_view, show_blocks
 from .widgets.downloads import patient_download
 from .widgets.text import literal
 
@@ -47,8 +47,7 @@ def dynamic_page() -> None:
             draft.update(_job=start_job("validate", {"study": settings}))
             go_to("results")
         patient_download("Download every prediction", "risks.csv", tracking.csv, about=cohort.name)
-    views = ("One patient", "By outcome")
-    if st.pills("View", views, default=views[0], label_visibility="collapsed") == views[1]:
+    if choose_view("View", "dynamic", ["One patient", "By outcome"]) == "By outcome":
         show_blocks([draft.remembered("by outcome", study, lambda: outcome_figure(tracking))], "outcomes")
     else:
         _one_patient(tracking)
@@ -152,4 +151,4 @@ def _one_patient(tracking: Tracking) -> None:
     show_blocks(trajectory.step_blocks(step), "step")
 
 
-PAGE = PagePlan("dynamic", "Follow patients", "Look closer", 57, dynamic_page)
+PAGE = PagePlan("dynamic", "Follow patients", "Look closer", 30, dynamic_page)

@@ -11,18 +11,16 @@ from ..core.explanations import blocks, patient_charts
 from ..core.explanations.sample import Explained, input_label
 from ..core.explanations.standalone import explanation_document
 from ..core.explanations.summary import ExplanationSummary
-from ..core.preparation import prepare
 from ..core.report.document import Figure
 from ..core.report.render.pdf import render_pdf
 from ..core.report.sections.importance import importance_blocks
 from ..core.report.wording import number
 from ..core.run import Run
-from ..core.study.study import make_study
 from ..data.columns import label
 from .shell.navigation import PagePlan, send_back
 from .widgets import draft
-from .widgets.current import current_cohort, current_models
-from .widgets.document import show_blocks
+from .widgets.current import current_cohort, current_models, current_preparation
+from .widgets.document import choose_view, show_blocks
 from .widgets.downloads import logged_download
 from .widgets.text import literal
 
@@ -41,17 +39,15 @@ def explain_page() -> None:
         send_back("A column of scores cannot be explained. Give the model itself.", "Choose a model", "model")
     if draft.get("measured_at"):
         send_back("Repeated measurements are explained landmark by landmark.", "Follow patients", "dynamic")
-    if draft.get("time") and not draft.get("horizons"):
-        send_back("Say which horizon the predictions are for.", "Choose a horizon", "study")
-    study = make_study(draft.settings())
+    prepared = current_preparation()
 
     def compute() -> _Found:
         with st.spinner("Explaining the predictions…"):
-            run = Run(prepare(study))
+            run = Run(prepared)
             explained = explain_run(run)
             return _Found(run, explained, summarise_run(run, explained))
 
-    found = draft.remembered("explained", study, compute)
+    found = draft.remembered("explained", prepared.study, compute)
     views = {
         "Overall": _overall,
         "One input": _one_input,
@@ -59,7 +55,7 @@ def explain_page() -> None:
         "By group": _by_group,
         "Effect on accuracy": _accuracy,
     }
-    views[st.pills("View", list(views), default="Overall", label_visibility="collapsed") or "Overall"](found)
+    views[choose_view("View", "explain", list(views))](found)
 
 
 def _overall(found: _Found) -> None:
@@ -92,7 +88,8 @@ def _one_patient(found: _Found) -> None:
         return f"{who} · {explanation.scale} {number(predictions[row], style)}"
 
     title = f"Patient (the {len(predictions):,} explained, highest first)"
-    row = st.selectbox(title, (-predictions).argsort(kind="stable").tolist(), format_func=describe)
+    rows = (-predictions).argsort(kind="stable").tolist()
+    row = draft.widget(st.selectbox, title, "_explained_row", rows[0], options=rows, format_func=describe)
     shown = patient_charts.patient_blocks(
         explained.model,
         explanation,
@@ -118,4 +115,4 @@ def _accuracy(found: _Found) -> None:
         show_blocks([*importance_blocks(record, found.run.study, partial(input_label, found.explained.model))], "loss")
 
 
-PAGE = PagePlan("explain", "Explain", "Look closer", 56, explain_page)
+PAGE = PagePlan("explain", "Explain", "Look closer", 10, explain_page)

@@ -27,8 +27,12 @@ def home() -> None:
                 "Bring a cohort and a model, or only its scores. CohortLens checks the data, judges the model and "
                 "writes a report for your committee. No patient row leaves this computer."
             )
-        if st.button("Use my cohort", type="primary"):
-            go_to("cohort")
+        with st.container(horizontal=True):
+            if st.button("Use my cohort", type="primary"):
+                draft.update(_purpose=None)
+                go_to("cohort")
+            if st.button("Develop a model"):
+                go_to("develop")
     if models:
         _dashboard(models)
     elif not analyst:
@@ -83,6 +87,7 @@ def _examples() -> None:
             card = column.container(border=True, height="stretch")
             card.markdown(f"**{example.settings['title']}**\n\n{example.summary}")
             card.caption(example.credit)
+            card.space("stretch")
             if card.button("Run this example", key=f"example:{name}"):
                 job = start_job("validate", {"study": example.settings})
                 draft.start_over(copy.deepcopy(example.settings) | {"_job": job})

@@ -21,4 +21,4 @@ def letterhead_page() -> None:
             st.success("Saved.")
 
 
-PAGE = PagePlan("letterhead", "Letterhead", "Administration", 900, letterhead_page, "administrator")
+PAGE = PagePlan("letterhead", "Letterhead", "Administration", 20, letterhead_page, "administrator")

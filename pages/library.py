@@ -13,7 +13,7 @@ from .widgets.text import literal
 
 
 def library_page() -> None:
-    st.title("Models")
+    st.title("Model library")
     browsing, uploading, pasting = st.tabs(["Published and saved", "Add a file", "Add a table of coefficients"])
     for tab, ask in ((uploading, upload_model), (pasting, coefficient_form)):
         with tab:
@@ -34,4 +34,4 @@ def _show(source: str) -> None:
     download("Download the model file", f"model{model.suffix}", lambda: model_bytes(model), about=model.name)
 
 
-PAGE = PagePlan("models", "Models", "Use a model", 56, library_page)
+PAGE = PagePlan("models", "Model library", "Build or use a model", 20, library_page)

@@ -4,29 +4,35 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.cli.options.reading import options
-from ..core.intake.formulas import judge
 from ..core.intake.mapping import mapped_cohort
-from ..core.preparation import eligible_cohort
+from ..core.intake.typed_rules import apply_lines, rules_as_lines
 from ..core.study.data import DataSettings
 from ..data.cohort import Cohort
 from ..data.errors import InputError
 from ..data.mapping import proposals
-from ..data.mapping.rules import ColumnRule, DataRule
+from ..data.mapping.rules import ColumnRule
 from ..data.variables import Variable
-from .shell.navigation import PagePlan, go_to
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.current import chosen_inputs, data_settings, supplied_cohort
 from .widgets.text import literal
 
 MOST_QUESTIONS = 25
 _MISSING = "(not known)"
+_RULES = {
+    "eligibility": ("Who is eligible, in order", "age >= 18 # Children"),
+    "derived": ("New columns", "bmi = weight / height ** 2"),
+    "bands": ("Bands", "age group = age: 65, 80"),
+    "data_rules": ("Checks of your own", "systolic > diastolic"),
+    "conversions": ("Convert a unit", "creatinine = 1/88.4"),
+    "valid_ranges": ("Set values outside a range to missing", "age = 18, 110"),
+}
 
 
 def mapping_page() -> None:
-    st.title("Match the columns")
+    st.title("Mapping and eligibility")
     supplied, settings, inputs = supplied_cohort(), data_settings(), chosen_inputs()
-    changes, answered = {}, False
+    changes, answered, asked = {}, False, []
     try:
         cohort, asked = draft.remembered(
             "questions", (settings, inputs), lambda: _questions(supplied, settings, inputs)
@@ -45,14 +51,15 @@ def mapping_page() -> None:
         changes = {name: rule for name, rule in found.items() if rule}
         answered = len(changes) == len(asked)
     _confirmed(settings)
-    typed, applying = _own_columns_and_rows(settings)
-    confirming = st.button("Confirm and design the study", type="primary")
+    typed, applying = _own_columns_and_rows(settings, expanded=not asked)
+    confirming = next_step("Confirm and design the study")
     if applying or confirming:
         try:
-            _apply(typed, changes if confirming else {}, supplied, settings, inputs)
+            kept, effect = apply_lines(typed, changes if confirming else {}, supplied, settings, inputs)
         except InputError as error:
             st.error(literal(error))
         else:
+            draft.update(**kept, _rules_effect=effect, _rules_applied=draft.get("_rules_applied", 0) + 1)
             go_to("study") if confirming and answered else st.rerun()
 
 
@@ -111,28 +118,15 @@ def _confirmed(settings: DataSettings) -> None:
             st.rerun()
 
 
-def _own_columns_and_rows(settings: DataSettings) -> tuple[dict[str, list[str]], bool]:
+def _own_columns_and_rows(settings: DataSettings, *, expanded: bool) -> tuple[dict[str, list[str]], bool]:
     """The lines typed in each box, and whether the user asked to see their effect."""
-    bands = [f"{name} = {b.source}: {', '.join(f'{cut:g}' for cut in b.cuts)}" for name, b in settings.bands.items()]
-    fields = {
-        "derived": (
-            "New columns",
-            [f"{name} = {text}" for name, text in settings.derived.items()],
-            "bmi = weight / height ** 2",
-        ),
-        "bands": ("Bands", bands, "age group = age: 65, 80"),
-        "eligibility": ("Who is eligible, in order", list(map(str, settings.eligibility)), "age >= 18 # Children"),
-        "data_rules": ("Checks of your own", list(map(str, settings.data_rules)), "systolic > diastolic"),
-        "conversions": ("Convert a unit", [], "creatinine = 1/88.4"),
-        "valid_ranges": ("Set values outside a range to missing", [], "age = 18, 110"),
-    }
-    expanded = any(lines for _, lines, _ in fields.values())
-    with st.expander("New columns, eligibility and your own rules", expanded):
+    lines, title = rules_as_lines(settings), "Eligibility, new columns and your own rules"
+    with st.expander(title, expanded or any(lines.values())):
         st.caption("One on each line. Put a level in quotes, and a column name that has spaces between backticks.")
-        cells, typed, turn = st.columns(2), {}, draft.get("_rules_applied", 0)
-        for place, (key, (label, lines, example)) in enumerate(fields.items()):
-            text = cells[place % 2].text_area(
-                label, "\n".join(lines), height=80, placeholder=example, key=f"{key}:{turn}"
+        cells, typed, turn = st.columns(3), {}, draft.get("_rules_applied", 0)
+        for place, (key, (label, example)) in enumerate(_RULES.items()):
+            text = cells[place % 3].text_area(
+                label, "\n".join(lines[key]), height=100, placeholder=example, key=f"{key}:{turn}"
             )
             typed[key] = [line for line in text.splitlines() if line.strip()]
         applying = st.button("Apply")
@@ -141,34 +135,4 @@ def _own_columns_and_rows(settings: DataSettings) -> tuple[dict[str, list[str]],
     return typed, applying
 
 
-def _apply(
-    typed: dict[str, list[str]],
-    answers: dict[str, ColumnRule],
-    supplied: Cohort,
-    settings: DataSettings,
-    inputs: dict[str, Variable],
-) -> None:
-    """Nothing is kept unless all of it can be applied."""
-    read = options(**{key: typed[key] for key in ("derived", "bands", "conversions", "valid_ranges")})  # pyright: ignore
-    known: dict[str, DataRule] = {str(rule): rule for rule in settings.data_rules}
-    mapping = dict(settings.mapping)
-    for name, rule in (*answers.items(), *data_settings(mapping=read["mapping"]).mapping.items()):
-        mapping[name] = mapping.get(name, ColumnRule()).amended(rule)
-    changed = data_settings(
-        mapping={name: rule for name, rule in mapping.items() if rule != ColumnRule()},
-        derived=read["derived"],
-        bands=read["bands"],
-        eligibility=typed["eligibility"],
-        data_rules=[known.get(line, line) for line in typed["data_rules"]],
-    )
-    cohort, exclusions = eligible_cohort(changed, supplied, inputs)
-    for rule in changed.data_rules:
-        judge(rule.rule, cohort)
-    effect = [*(f"{step.reason}: {step.rows:,} left out." for step in exclusions), f"{cohort.rows:,} rows remain."]
-    saved = changed.model_dump(mode="json", exclude_defaults=True)
-    kept = {key: saved.get(key, {}) for key in ("mapping", "derived", "bands")}
-    kept |= {key: saved.get(key, []) for key in ("eligibility", "data_rules")}
-    draft.update(**kept, _rules_effect=effect, _rules_applied=draft.get("_rules_applied", 0) + 1)
-
-
-PAGE = PagePlan("mapping", "2b. Mapping", "Validate a model", 25, mapping_page)
+PAGE = PagePlan("mapping", "Mapping and eligibility", "Validate a model", 25, mapping_page)

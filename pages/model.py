@@ -6,7 +6,7 @@ from ..core.study.models import ModelChoice
 from ..data.cohort import Cohort
 from ..data.columns import match_names
 from ..data.errors import quoted
-from .shell.navigation import PagePlan, go_to
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.coefficient_form import coefficient_form
 from .widgets.current import chosen_models, current_cohort, step_after_model
@@ -29,7 +29,7 @@ def model_page() -> None:
     st.title("The model")
     cohort = current_cohort()
     _chosen(cohort)
-    if draft.get("models") and st.button("Design the study", type="primary"):
+    if draft.get("models") and next_step("Design the study"):
         go_to(step_after_model())
     with st.expander("Add a comparator") if draft.get("models") else st.container():
         _add(cohort)
@@ -49,6 +49,8 @@ def _chosen(cohort: Cohort) -> None:
                 about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}"):
             draft.update(models=choices[:place] + choices[place + 1 :], _model_turn=draft.get("_model_turn", 0) + 1)
+            if not place:
+                draft.update(tier_cutoffs=[])
             st.rerun()
 
 

@@ -6,11 +6,11 @@ from ..core.access import current_person
 from ..core.governance.inventory import Standing, standings
 from ..core.governance.reruns import rerun_settings, store_extract
 from ..core.jobs.jobs import start_job
-from ..core.store.runs import run_document, run_settings
-from .shell.navigation import PagePlan, send_back, shown_refusal
+from ..core.store.runs import run_settings
+from .shell.navigation import PagePlan, go_to, next_step, send_back, shown_refusal
 from .widgets import draft
-from .widgets.document import show_blocks
 from .widgets.jobs import await_job
+from .widgets.reports import show_section
 from .widgets.standing import choose_model, run_label
 
 
@@ -21,20 +21,22 @@ def monitor_page() -> None:
     if not (models := [model for model in standings() if model.runs]):
         send_back("There is no study to repeat yet.", "Start with a cohort or an example", "home")
     model = choose_model(models)
-    if watched := model.watched_run:
-        document = draft.remembered("document", watched, lambda: run_document(watched))
-        show_blocks(next(section.blocks for section in document.sections if section.id == "monitoring"), "monitoring")
-    else:
+    if not (watched := model.watched_run):
         st.info(
             "Nothing to compare yet. An analyst can rerun this model's study on a new extract, or split one cohort by "
             "period under 'Change over time' on the Study page."
         )
     if current_person().may("analyst"):
-        _rerun(model)
+        with st.expander("Rerun on a new extract", expanded=not watched):
+            _rerun(model)
+    if watched:
+        show_section(watched, "monitoring")
+        if next_step("Review and decide"):
+            draft.update(_standing=model.listing.key, _reviewed=watched)
+            go_to("review")
 
 
 def _rerun(model: Standing) -> None:
-    st.subheader("Rerun on a new extract")
     run = st.selectbox("The study to repeat", model.runs, format_func=run_label)
     study = draft.remembered("rerun", run.id, lambda: run_settings(run.id))
     upload = st.file_uploader("A file with the same columns", key=f"extract:{len(model.runs)}")
@@ -50,4 +52,4 @@ def _rerun(model: Standing) -> None:
             st.rerun()
 
 
-PAGE = PagePlan("monitor", "Monitoring", "Committee", 61, monitor_page, "viewer")
+PAGE = PagePlan("monitor", "Monitoring", "Committee", 20, monitor_page, "viewer")

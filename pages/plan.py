@@ -30,4 +30,4 @@ def plan_page() -> None:
     show_blocks([*sample_size_blocks(planned_sample_size(expected))], "plan")
 
 
-PAGE = PagePlan("plan", "Sample size", "Validate a model", 54, plan_page, "viewer")
+PAGE = PagePlan("plan", "Sample size", "Plan and pool", 10, plan_page, "viewer")

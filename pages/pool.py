@@ -44,7 +44,7 @@ def pool_page() -> None:
             "Download the PDF", "pooled.pdf", lambda: render_pdf(document), about=document.title, type="primary"
         )
         logged_download("Results (JSON)", "pooled.json", lambda: pooled.to_json().encode(), about=document.title)
-    show_sections(document.sections, "pooled section")
+    show_sections(document.sections, "pooled")
 
 
-PAGE = PagePlan("pool", "Pool hospitals", "Validate a model", 55, pool_page)
+PAGE = PagePlan("pool", "Pool hospitals", "Plan and pool", 20, pool_page)

@@ -3,17 +3,14 @@
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ..core.prediction.cohorts import Predictions, predict_cohort
 from ..core.prediction.files import csv_bytes
 from ..core.prediction.patient import input_label
 from ..core.sources.models import open_model
-from ..core.store.uploads import upload_path
 from ..data.cohort import Cohort
 from ..data.columns import levels_of, match_names
 from ..data.mapping.rules import Shaping
-from ..data.reading import read_cohort
 from ..data.specifications import specify
 from ..data.variables import Variable
 from ..models.model import Model
@@ -22,6 +19,7 @@ from .widgets import draft
 from .widgets.downloads import patient_download
 from .widgets.model_sources import about_model, pick_model
 from .widgets.patient_form import ask_horizon
+from .widgets.reading import read_file
 from .widgets.text import literal
 
 _MOST_SHOWN, _MOST_RECODED = 200, 12
@@ -37,7 +35,7 @@ def predict_page() -> None:
     time = ask_horizon(model, f"predict:horizon:{source}")
     if not (upload := st.file_uploader("A file with one row per patient")):
         return
-    cohort = draft.remembered("predicted cohort", upload.file_id, lambda: _read(upload))
+    cohort = draft.remembered("predicted cohort", upload.file_id, lambda: read_file(upload))
     if (mapping := _mapping(cohort, model, f"predict:{source}:{upload.file_id}")) is None:
         return
     shaping = specify(Shaping, {"mapping": mapping}, "The columns cannot be matched")
@@ -45,11 +43,6 @@ def predict_page() -> None:
         key = (source, upload.file_id, time, mapping)
         found = draft.remembered("predictions", key, lambda: predict_cohort(cohort, shaping, model, [time]))
     _show(found, model)
-
-
-def _read(upload: UploadedFile) -> Cohort:
-    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
-        return read_cohort(path, upload.name)
 
 
 def _mapping(cohort: Cohort, model: Model, key: str) -> dict[str, Any] | None:
@@ -99,4 +92,4 @@ def _show(found: Predictions, model: Model) -> None:
     patient_download("Download this list", "highest-risk.csv", lambda: csv_bytes(ranked), about=about)
 
 
-PAGE = PagePlan("predict", "Predict for a cohort", "Use a model", 58, predict_page)
+PAGE = PagePlan("predict", "Predict for a cohort", "Build or use a model", 40, predict_page)

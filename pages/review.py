@@ -36,7 +36,11 @@ def review_page() -> None:
         return
     run = _evidence(model)
     if current_person().may("reviewer"):
-        _decision_form(run)
+        decided = any(decision.run == run.id for decision in model.decisions)
+        with st.expander("Record another decision on this run") if decided else st.container():
+            if not decided:
+                st.subheader("Record a decision on this run")
+            _decision_form(run)
 
 
 def _details(model: Standing) -> None:
@@ -79,6 +83,8 @@ def _evidence(model: Standing) -> StoredRun:
         if current_person().may("analyst") and not waiting and st.button("Submit for review"):
             inventory.submit(model.listing.key)
             st.rerun()
+        if current_person().may("analyst") and st.button("Rerun on a new extract"):
+            go_to("monitor")
     return run
 
 
@@ -94,7 +100,6 @@ def _decisions(model: Standing) -> None:
 
 
 def _decision_form(run: StoredRun) -> None:
-    st.subheader("Record a decision on this run")
     signed = st.session_state.setdefault("decisions_signed", 0)
     with st.form(f"decide:{run.id}:{signed}"):
         ruling = st.radio("Decision", RULINGS, index=None, format_func=str.capitalize, horizontal=True)
@@ -115,4 +120,4 @@ def _decision_form(run: StoredRun) -> None:
                 st.rerun()
 
 
-PAGE = PagePlan("review", "Review and decide", "Committee", 60, review_page, "viewer")
+PAGE = PagePlan("review", "Review and decide", "Committee", 10, review_page, "viewer")

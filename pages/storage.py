@@ -8,6 +8,7 @@ from ..core.store.backup import backup_content
 from ..core.store.cohorts import delete_cohort, list_cohorts
 from .shell.navigation import PagePlan, shown_refusal
 from .widgets import draft
+from .widgets.develop_uploads import cohort_label
 from .widgets.downloads import patient_download
 from .widgets.text import literal
 
@@ -34,7 +35,7 @@ def storage_page() -> None:
         st.write("The store holds no patient rows.")
         return
     st.write("Its patient rows are removed for good. Reports and decisions that rest on it stay.")
-    labels = {key: f"{c.name} ({c.rows:,} rows, added {c.added:%d %b %Y %H:%M})" for key, c in cohorts.items()}
+    labels = {key: cohort_label(cohort) for key, cohort in cohorts.items()}
     chosen = st.selectbox("Cohort", labels, index=None, format_func=labels.__getitem__)
     sure = st.checkbox("I understand that this cannot be undone", key=f"sure:{chosen}")
     if st.button("Delete its rows", disabled=not (chosen and sure)) and chosen:
@@ -44,4 +45,4 @@ def storage_page() -> None:
             st.rerun()
 
 
-PAGE = PagePlan("storage", "Backup and deletion", "Administration", 910, storage_page, "administrator")
+PAGE = PagePlan("storage", "Backup and deletion", "Administration", 30, storage_page, "administrator")

@@ -1,12 +1,14 @@
 """Step 3: choose horizons, thresholds, subgroups and criteria, before any result is seen."""
 
+from typing import get_args
+
 import streamlit as st
 
 from ..core.study.study import make_study
 from ..data.discovery import discover
 from . import panels
-from .panels.panel import Panel
-from .shell.navigation import PagePlan, go_to
+from .panels.panel import Heading, Panel
+from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.current import current_cohort, current_models
 
@@ -15,10 +17,18 @@ def study_page() -> None:
     st.title("The study")
     cohort, models = current_cohort(), current_models()
     found: list[Panel] = sorted(discover(panels.__name__, "PANEL"), key=lambda panel: panel.order)
-    for panel in found:
-        with st.expander(panel.title) if panel.title else st.container():
-            panel.draw(cohort, models)
-    if st.button("Check the data", type="primary"):
+    for heading in get_args(Heading):
+        if heading:
+            st.subheader(heading)
+        with st.container(gap="xsmall"):
+            for panel in (panel for panel in found if panel.heading == heading):
+                with st.expander(panel.title) if panel.title else st.container():
+                    panel.draw(cohort, models)
+    unanswered = (
+        "**First say by when the risk is predicted.**" if draft.get("time") and not draft.get("horizons") else ""
+    )
+    # Never disabled: a horizon that is typed but not yet entered arrives with the press.
+    if next_step("Check the data", note=unanswered or "Everything that is folded away is optional.") and not unanswered:
         make_study(draft.settings())
         go_to("checks")
 

@@ -5,18 +5,18 @@ import streamlit as st
 from ..core.assumptions.versions import read_updating, save_new_version, why_nothing_to_save
 from ..core.jobs.jobs import start_job
 from ..core.store.models import stored_model_file
-from ..core.store.runs import run_document, run_file
-from ..core.study.study import Study, make_study
-from .shell.navigation import PagePlan, send_back
+from ..core.store.runs import run_file
+from ..core.study.study import Study
+from .shell.navigation import PagePlan
 from .widgets import draft
-from .widgets.current import current_cohort, current_models
-from .widgets.document import show_blocks
+from .widgets.current import current_cohort, current_models, current_study
 from .widgets.downloads import logged_download, patient_download
 from .widgets.jobs import await_job
+from .widgets.reports import report_downloads, show_section
 from .widgets.text import literal
 
 _CHOICES = {
-    "auto": "As far as a closed test supports",
+    "auto": "As far as the data support",
     "baseline": "The baseline only",
     "slope": "Baseline and slope",
     "refit": "Refit its inputs",
@@ -26,15 +26,20 @@ _CHOICES = {
 def update_page() -> None:
     st.title("Update the model")
     cohort, model = current_cohort(), current_models()[0]
-    if draft.get("time") and not draft.get("horizons"):
-        send_back("Say by when the risk is predicted.", "Design the study", "study")
     if finished := await_job("_update_job"):
         draft.update(_updated=[draft.get("_updating"), finished["run"]])
     st.write(literal(f"Adjust {model.title or model.name} to the patients of {cohort.name}. The original is kept."))
     step = draft.widget(
-        st.radio, "How far?", "_update", "auto", options=_CHOICES, format_func=_CHOICES.get, horizontal=True
+        st.radio,
+        "How far?",
+        "_update",
+        "auto",
+        options=_CHOICES,
+        format_func=_CHOICES.get,
+        horizontal=True,
+        help="The first choice takes the smallest change that a closed test supports.",
     )
-    study = make_study(draft.settings() | {"update": step})
+    study = current_study(update=step)
     settings = study.model_dump(mode="json")
     done, run = draft.get("_updated") or (None, "")
     if done == settings:
@@ -45,10 +50,10 @@ def update_page() -> None:
 
 
 def _show(study: Study, run: str) -> None:
-    section = next(section for section in run_document(run).sections if section.id == "updating")
-    show_blocks(section.blocks, f"update:{run}")
-    logged_download("Download the report", "report.pdf", lambda: run_file(run, "report.pdf"), about=f"run {run}")
-    results = run_file(run, "results.json")
+    with st.container(horizontal=True):
+        report_downloads(run, primary=False)
+    show_section(run, "updating")
+    results = draft.remembered("updated", run, lambda: run_file(run, "results.json"))
     if (updating := read_updating(results)) is None or why_nothing_to_save(updating):
         return
     name = st.text_input("Name of the new version", max_chars=100, placeholder="The same as its parent")
@@ -68,4 +73,4 @@ def _show(study: Study, run: str) -> None:
         )
 
 
-PAGE = PagePlan("update", "Update the model", "Validate a model", 52, update_page)
+PAGE = PagePlan("update", "Update the model", "Look closer", 20, update_page)

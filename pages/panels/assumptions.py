@@ -60,4 +60,4 @@ def _assumptions(cohort: Cohort, models: list[Model]) -> None:
         draft.update(censoring_covariates=[])
 
 
-PANEL = Panel(60, "Sample size, assumptions and sensitivity", _assumptions)
+PANEL = Panel(50, "Sample size, assumptions and sensitivity", _assumptions, "More analyses")

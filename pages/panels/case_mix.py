@@ -3,17 +3,14 @@
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ...core.analyses.characteristics import MOST_LEVELS
-from ...core.store.cohorts import list_cohorts, save_cohort
-from ...core.store.uploads import upload_path
 from ...data.cohort import Cohort
 from ...data.columns import levels_of
 from ...data.imputation.features import has_levels
-from ...data.reading import read_cohort
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.develop_uploads import second_cohort
 from ..widgets.text import literal
 from .panel import Panel
 
@@ -30,27 +27,11 @@ def _case_mix(cohort: Cohort, models: list[Model]) -> None:
     question = "What do you have on the patients that the model was developed on?"
     source = draft.widget(st.radio, question, "_development", given, options=_SOURCES, horizontal=True)
     names = [name for name in names if name not in (draft.get("event"), draft.get("time"))]
+    asked = "The development cohort, in the model's names and units"
     draft.update(
-        development_cohort=_development_cohort() if source == _SOURCES[1] else None,
+        development_cohort=second_cohort(asked, "development_cohort") if source == _SOURCES[1] else None,
         development_summaries=_published(cohort, models[0], names) if source == _SOURCES[2] else None,
     )
-
-
-def _development_cohort() -> str | None:
-    if upload := st.file_uploader("The development cohort, in the model's names and units"):
-        return draft.remembered("development upload", upload.file_id, lambda: _saved(upload))
-    stored = draft.remembered("development choices", draft.get("development_cohort"), list_cohorts)
-    choices = {f"store:{found.digest}": f"{found.name} ({found.rows:,} rows)" for found in stored}
-    if current := draft.get("development_cohort"):
-        choices.setdefault(current, current.removeprefix("example:"))
-    return draft.widget(
-        st.selectbox, "Or one used before", "development_cohort", options=choices, index=None, format_func=choices.get
-    )
-
-
-def _saved(upload: UploadedFile) -> str:
-    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
-        return save_cohort(read_cohort(path, upload.name))
 
 
 def _published(cohort: Cohort, model: Model, names: list[str]) -> dict[str, Any] | None:
@@ -88,4 +69,4 @@ def _summary(cohort: Cohort, model: Model, name: str, before: dict[str, Any]) ->
     return {"shares": {level: share / 100 for level, share in typed.items() if share is not None}}
 
 
-PANEL = Panel(42, "Compare groups, or the development patients", _case_mix)
+PANEL = Panel(40, "Compare groups, or the development patients", _case_mix, "More analyses")

@@ -36,4 +36,4 @@ def _checklist(cohort: Cohort, models: list[Model]) -> None:
             st.rerun()
 
 
-PANEL = Panel(85, "TRIPOD+AI checklist", _checklist)
+PANEL = Panel(90, "TRIPOD+AI checklist", _checklist, "The report")

@@ -1,12 +1,12 @@
-"""Intersections, reference groups, the simple comparator and risk tiers."""
+"""The simple comparator, sites, intersections, reference groups and risk tiers."""
 
 import streamlit as st
 
-from ...core.study.typed_lists import parse_percentages
 from ...data.cohort import Cohort
 from ...data.columns import levels_of
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.typed_numbers import ask_numbers
 from .panel import Panel
 
 _MOST_OFFERED = 100
@@ -26,9 +26,19 @@ def _comparisons(cohort: Cohort, models: list[Model]) -> None:
         placeholder="For example age and sex",
         help="It is fitted on this cohort, and judged on patients that the fit did not see.",
     )
+    _sites_and_codes(cohort, columns)
     _groups(cohort, columns)
     _tiers(models[0])
     draft.widget(st.checkbox, "Add accuracy, F1 and other measures that papers report", "paper_measures", False)
+
+
+def _sites_and_codes(cohort: Cohort, columns: list[str]) -> None:
+    left, right = st.columns(2)
+    draft.widget(left.selectbox, "Hospital or site column", "site", options=columns, index=None, placeholder="None")
+    numbers = [name for name, kind in cohort.kinds.items() if kind == "number"]
+    draft.widget(
+        right.multiselect, "Numbers that are category codes", "categorical", [], options=numbers, placeholder="None"
+    )
 
 
 def _groups(cohort: Cohort, columns: list[str]) -> None:
@@ -58,18 +68,12 @@ def _group_names(cohort: Cohort, columns: list[str]) -> list[str]:
 
 def _tiers(model: Model) -> None:
     left, right = st.columns(2)
-    scale = 100 if model.gives_risk else 1
-    typed = draft.widget(
-        left.text_input,
-        "Risk tiers begin at (%)" if model.gives_risk else "Risk tiers begin at scores of",
-        f"_tier_cutoffs:{scale}",
-        ", ".join(f"{scale * cutoff:.10g}" for cutoff in draft.get("tier_cutoffs", [])),
-        placeholder="For example 10, 30",
-    )
-    draft.update(tier_cutoffs=[round(share * 100 / scale, 10) for share in parse_percentages(typed or "")])
+    if model.gives_risk:
+        with left:
+            ask_numbers("Risk tiers begin at (%)", "tier_cutoffs", placeholder="For example 10, 30")
     draft.widget(
-        right.selectbox,
-        "Or learn them on the development cohort",
+        (right if model.gives_risk else left).selectbox,
+        "Learn risk tiers on the development cohort",
         "tier_search",
         options=list(_SEARCHES),
         format_func=_SEARCHES.__getitem__,
@@ -79,4 +83,4 @@ def _tiers(model: Model) -> None:
     )
 
 
-PANEL = Panel(20, "Comparator, combined groups and risk tiers", _comparisons)
+PANEL = Panel(20, "Simple comparator, sites, combined groups and risk tiers", _comparisons, "More analyses")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ...core.governance.policies import Policy, list_policies, save_policy
 from ...core.metrics import METRICS
+from ...core.readback import needing_risks
 from ...core.report.sections.acceptance import in_words
 from ...core.study.criteria import Criterion
 from ...data.cohort import Cohort
@@ -22,11 +23,14 @@ def _criteria(cohort: Cohort, models: list[Model]) -> None:
     )
     _from_policy()
     chosen = draft.get("criteria", [])
+    rows = st.container(gap="xxsmall")
     for place, criterion in enumerate(Criterion.model_validate(item) for item in chosen):
-        words, action = st.columns([6, 1], vertical_alignment="center")
+        words, action = rows.columns([6, 1], vertical_alignment="center")
         words.write(literal(in_words(criterion)))
         if action.button("Remove", key=f"criterion:{place}"):
             _edit(chosen[:place] + chosen[place + 1 :])
+    if not models[0].gives_risk and (moot := needing_risks(map(Criterion.model_validate, chosen))):
+        st.warning(literal(f"A score only ranks, so these would always be inconclusive: {moot}. Remove them."))
     _add(chosen)
     if chosen:
         _save(chosen)

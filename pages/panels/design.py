@@ -36,4 +36,4 @@ def _design(cohort: Cohort, models: list[Model]) -> None:
     )
 
 
-PANEL = Panel(55, "Case-control samples and inexact event times", _design)
+PANEL = Panel(70, "Case-control samples and inexact event times", _design, "Special data")

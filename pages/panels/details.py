@@ -10,18 +10,12 @@ from .panel import Panel
 
 
 def _details(cohort: Cohort, models: list[Model]) -> None:
+    draft.widget(st.text_input, "Report title", "title", "", max_chars=200)
     left, right = st.columns(2)
-    draft.widget(left.text_input, "Report title", "title", "", max_chars=200)
-    draft.widget(
-        right.text_input, "What to call the event", "outcome_label", "", max_chars=100, placeholder="For example death"
-    )
-    draft.widget(
-        left.selectbox, "Hospital or site column", "site", options=list(cohort.kinds), index=None, placeholder="None"
-    )
-    numbers = [name for name, kind in cohort.kinds.items() if kind == "number"]
-    draft.widget(
-        right.multiselect, "Numbers that are category codes", "categorical", [], options=numbers, placeholder="None"
-    )
+    if not models[0].recomputable:
+        about = "A column does not say which model made it. Name it, and the dashboard keeps its runs together."
+        draft.widget(left.text_input, "Model name", "model_name", "", max_chars=200, help=about)
+        draft.widget(right.text_input, "Model version", "model_version", "", max_chars=40)
     settings = {
         "bootstrap": ("Resamples", MOST_RESAMPLES),
         "seed": ("Seed", 2**32 - 1),
@@ -31,4 +25,4 @@ def _details(cohort: Cohort, models: list[Model]) -> None:
         draft.widget(column.number_input, label, key, Study.model_fields[key].default, min_value=0, max_value=most)
 
 
-PANEL = Panel(90, "Title, resampling and privacy", _details)
+PANEL = Panel(80, "Names, resampling and privacy", _details, "The report")

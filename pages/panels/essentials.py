@@ -4,32 +4,32 @@ import streamlit as st
 
 from ...core.prediction.horizons import usual_times
 from ...core.readback import read_back
-from ...core.study.typed_lists import parse_horizons, parse_percentages
+from ...core.study.typed_lists import parse_horizons
 from ...data.cohort import Cohort
 from ...data.durations import Duration
 from ...data.roles import Roles
 from ...models.model import Model
 from ..widgets import draft
 from ..widgets.text import literal
+from ..widgets.typed_numbers import ask_numbers
 from .panel import Panel
 
 
 def _essentials(cohort: Cohort, models: list[Model]) -> None:
     summary = st.container()
     roles = Roles(**{key: value for key, value in draft.settings().items() if key in Roles.model_fields})
-    horizons = _horizons(roles, models) if roles.time else []
-    typed = draft.widget(
-        st.text_input,
-        "At what risk would you act? (%)",
-        "_thresholds",
-        ", ".join(f"{100 * threshold:g}" for threshold in draft.get("thresholds", [])),
-        placeholder="For example 10, or 10, 20",
-        help="10% means that flagging ten patients is worth it to find one who has the event. The first leads "
-        "the report.",
-    )
-    draft.update(thresholds=parse_percentages(typed or ""))
+    cells = iter(st.columns(4 if roles.time else 3))
+    horizons = []
+    if roles.time:
+        with next(cells):
+            horizons = _horizons(roles, models)
+    with next(cells):
+        _acting(models)
     others = [name for name in cohort.kinds if name not in (roles.id, roles.event, roles.time)]
-    draft.widget(st.multiselect, "Subgroups to compare", "subgroups", [], options=others, placeholder="For example sex")
+    several = {"options": others, "placeholder": "For example sex"}
+    draft.widget(next(cells).multiselect, "Subgroups to compare", "subgroups", [], **several)
+    short = {"max_chars": 100, "placeholder": "For example death"}
+    draft.widget(next(cells).text_input, "What to call the event", "outcome_label", "", **short)
     if horizons or not roles.time:
         first = next(iter(horizons), None)
         summary.info(
@@ -39,9 +39,24 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
         )
 
 
+def _acting(models: list[Model]) -> None:
+    if not models[0].gives_risk:
+        about = "The report gives what happened to the patients at or above each score, and to those below."
+        ask_numbers(
+            "At what score would you act?", "tier_cutoffs", percent=False, placeholder="For example 60", help=about
+        )
+    if any(model.gives_risk for model in models):
+        about = "10% means that flagging ten patients is worth it to find one who has the event. The first leads."
+        ask_numbers(
+            "At what risk would you act? (%)", "thresholds", placeholder="For example 10, or 10, 20", help=about
+        )
+    else:
+        draft.update(thresholds=[])
+
+
 def _horizons(roles: Roles, models: list[Model]) -> list[Duration]:
     default = ", ".join(draft.get("horizons") or map(str, usual_times(models[0])[-1:]))
-    label = "By when is the risk predicted? (horizon)"
+    label = "Risk by when? (horizon)"
     typed = draft.widget(st.text_input, label, "_horizons", default, placeholder="For example 5y, or 30d, 1y")
     draft.update(horizons=parse_horizons(typed or ""))
     horizons = [Duration.parse(text, roles.time_unit) for text in draft.get("horizons")]

@@ -62,4 +62,4 @@ def _multiple(cohort: Cohort) -> None:
     )
 
 
-PANEL = Panel(40, "Missing values and lost patients", _missing)
+PANEL = Panel(60, "Missing values and lost patients", _missing, "Special data")

@@ -1,4 +1,4 @@
-"""The model's name in the inventory, and a split of the cohort by period."""
+"""A split of the cohort by period."""
 
 from typing import get_args
 
@@ -26,11 +26,6 @@ def _monitoring(cohort: Cohort, models: list[Model]) -> None:
         draft.widget(right.text_input, "Time until the outcome is known", "outcome_window", "", help=about)
     else:
         draft.update(outcome_window=None)
-    if not models[0].recomputable:
-        st.caption("A column does not say which model made it. Name it, and the dashboard keeps its runs together.")
-        left, right = st.columns([2, 1])
-        draft.widget(left.text_input, "Model name", "model_name", "", max_chars=200)
-        draft.widget(right.text_input, "Model version", "model_version", "", max_chars=40)
 
 
-PANEL = Panel(70, "Change over time", _monitoring)
+PANEL = Panel(30, "Change over time", _monitoring, "More analyses")

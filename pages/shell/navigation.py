@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_args
 
 import streamlit as st
 
@@ -15,18 +15,22 @@ from ...data.discovery import discover
 from ...data.errors import InputError
 from ..widgets import draft
 from ..widgets.text import literal
+from .layout import LAYOUT
 from .sign_in import admit
 
-_LAYOUT = ".stMainBlockContainer {max-width: 72rem; padding-top: 3.5rem}"
+Group = Literal[
+    "", "Validate a model", "Committee", "Look closer", "Build or use a model", "Plan and pool", "Administration"
+]
+_ALWAYS_OPEN = ("", "Validate a model", "Committee")
 
 
 @dataclass(frozen=True)
 class PagePlan:
-    """`path` is its address, `group` its heading in the menu, and `role` who may open it."""
+    """`path` is its address, `group` its heading in the menu, `order` its place there, and `role` who may open it."""
 
     path: str
     title: str
-    group: str
+    group: Group
     order: int
     draw: Callable[[], None]
     role: Role = "analyst"
@@ -34,7 +38,9 @@ class PagePlan:
 
 @cache
 def _plans() -> list[PagePlan]:
-    return sorted(discover("cohortlens.pages", "PAGE"), key=lambda plan: plan.order)
+    return sorted(
+        discover("cohortlens.pages", "PAGE"), key=lambda plan: (get_args(Group).index(plan.group), plan.order)
+    )
 
 
 def _page(plan: PagePlan) -> Any:
@@ -42,23 +48,38 @@ def _page(plan: PagePlan) -> Any:
         require(plan.role, "open this page")
         plan.draw()
 
-    shown = "visible" if current_person().may(plan.role) else "hidden"
-    return st.Page(draw, title=plan.title, url_path=plan.path, default=plan is _plans()[0], visibility=shown)
+    return st.Page(draw, title=plan.title, url_path=plan.path, default=plan is _plans()[0])
 
 
 def run_current_page() -> None:
-    menu: dict[str, list[Any]] = {}
-    for plan in _plans():
-        menu.setdefault(plan.group, []).append(_page(plan))
-    page = st.navigation(menu, position="sidebar" if current_person().may("viewer") else "hidden", expanded=True)
-    st.html(f"<style>{_LAYOUT}{STYLE}</style>")
+    pages = {plan: _page(plan) for plan in _plans()}
+    page = st.navigation(list(pages.values()), position="hidden")
+    st.html(f"<style>{LAYOUT}{STYLE}</style>")
+    menu = st.sidebar.container(key="menu")
     try:
         admit()
         draft.attach()
+        with menu:
+            _menu({plan: own for plan, own in pages.items() if current_person().may(plan.role)}, page.title)
         page.run()
     except Exception as error:
         # Caught here because Streamlit would log the error's text, which may quote a patient.
         show_failure(error)
+
+
+def _menu(pages: dict[PagePlan, Any], current: str) -> None:
+    """Streamlit's own menu cannot start with a group folded, and its links drop the draft from the address."""
+    st.html('<p class="cl-menu-name">CohortLens</p>')
+    for group in dict.fromkeys(plan.group for plan in pages):
+        members = [page for plan, page in pages.items() if plan.group == group]
+        if group in _ALWAYS_OPEN:
+            place = st.container()
+            if group:
+                place.html(f'<p class="cl-menu-group">{group}</p>')
+        else:
+            place = st.expander(group, any(page.title == current for page in members), type="compact")
+        for page in members:
+            place.page_link(page, query_params=draft.address(), width="stretch")
 
 
 def show_failure(error: Exception) -> bool:
@@ -76,7 +97,16 @@ def shown_refusal() -> Iterator[None]:
 
 
 def go_to(path: str) -> NoReturn:
-    st.switch_page(_page(next(plan for plan in _plans() if plan.path == path)))
+    st.switch_page(_page(next(plan for plan in _plans() if plan.path == path)), query_params=draft.address())
+
+
+def next_step(label: str, *, waiting_for: str = "", note: str = "") -> bool:
+    """A page's main button, which stays in view at the foot of the window. `waiting_for` disables it, and says why."""
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button(label, type="primary", disabled=bool(waiting_for))
+        if waiting_for or note:
+            st.caption(waiting_for or note)
+    return pressed
 
 
 def send_back(message: str, button: str, path: str) -> NoReturn:

@@ -2,11 +2,15 @@
 
 from typing import Any
 
-from ...core.preparation import eligible_cohort
+import streamlit as st
+
+from ...core.intake.typed_rules import amended_mapping
+from ...core.preparation import Preparation, eligible_cohort, prepare
 from ...core.sources.cohorts import open_cohort
 from ...core.sources.models import open_choice
 from ...core.study.data import DataSettings
 from ...core.study.models import ModelChoice
+from ...core.study.study import Study, make_study
 from ...data.cohort import Cohort
 from ...data.errors import InputError
 from ...data.mapping.proposals import open_questions
@@ -60,11 +64,24 @@ def current_models() -> list[Model]:
     return models
 
 
+def current_study(**changes: Any) -> Study:
+    """The draft as a study that can be run."""
+    supplied_cohort()
+    current_models()
+    if draft.get("time") and not draft.get("horizons"):
+        send_back("Say by when the risk is predicted.", "Design the study", "study")
+    return make_study(draft.settings() | changes)
+
+
+def current_preparation() -> Preparation:
+    """The study's checks, and the rows that can be analysed."""
+    study = current_study()
+    with st.spinner("Checking the cohort"):
+        return draft.remembered("checks", study, lambda: prepare(study, supplied_cohort(), current_models()))
+
+
 def amend_mapping(changes: dict[str, ColumnRule]) -> None:
-    rules = data_settings().mapping
-    rules = rules | {name: rules.get(name, ColumnRule()).amended(change) for name, change in changes.items()}
-    dumped = {name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in rules.items()}
-    draft.update(mapping={name: rule for name, rule in dumped.items() if rule})
+    draft.update(mapping=amended_mapping(data_settings(), changes))
 
 
 def step_after_model() -> str:

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from ...core.report.chapters import chapters
 from ...core.report.document import Block, Figure, Paragraph, Section
 from ...core.report.render.html_blocks import block_html
 from ...core.report.render.screen_charts import PLOTLY_CONFIG, plotly_figure
+from . import draft
 from .text import literal
 
 
@@ -25,14 +27,22 @@ def show_blocks(blocks: list[Block], key: str) -> None:
         st.expander("How this was done").html("".join(map(block_html, methods)))
 
 
+def choose_view(label: str, key: str, views: list[str], *, minor: bool = False) -> str:
+    """A row of views, of which one is always chosen. The choice outlives a reload."""
+    if len(views) == 1:
+        return views[0]
+    with st.container(key=f"views-{'minor' if minor else 'major'}"):
+        make = st.pills if minor else st.segmented_control
+        shown = {"format_func": literal, "required": True, "label_visibility": "collapsed"}
+        return draft.widget(make, label, f"_view:{key}", views[0], options=views, **shown) or views[0]
+
+
 def show_sections(sections: list[Section], key: str) -> None:
     """One section at a time, so that only its charts are sent to the browser."""
-    by_title = {section.title: section for section in sections}
-    first = sections[0].title
-    title = st.pills(
-        "Section", list(by_title), default=first, format_func=literal, key=key, label_visibility="collapsed"
-    )
-    section = by_title[title or first]
-    if section.tripod and section is not sections[0]:
-        st.caption(f"TRIPOD+AI items {', '.join(section.tripod)}")
+    found = chapters(sections)
+    chapter = choose_view("Chapter", key, list(found))
+    by_title = {section.title: section for section in found[chapter]}
+    section = by_title[choose_view("Section", f"{key}:{chapter}", list(by_title), minor=True)]
     show_blocks(section.blocks, f"{key}:{section.id}")
+    if section.tripod and section is not sections[0]:
+        st.caption(f"This section answers TRIPOD+AI items {', '.join(section.tripod)}.")

@@ -24,6 +24,11 @@ def attach() -> None:
         st.query_params["draft"] = st.session_state["draft_id"]
 
 
+def address() -> dict[str, str]:
+    """What a link must carry, so that the browser's Back button and a new tab both find the draft."""
+    return {"draft": st.session_state["draft_id"]}
+
+
 def get(key: str, default: Any = None) -> Any:
     return st.session_state["draft"].get(key, default)
 

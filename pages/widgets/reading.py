@@ -44,12 +44,16 @@ def read_upload(upload: UploadedFile) -> tuple[Cohort | None, Reading]:
     return found if isinstance(found, Cohort) else None, reading
 
 
-def _read(upload: UploadedFile, reading: Reading) -> Cohort | InputError:
+def read_file(upload: UploadedFile, reading: Reading | None = None) -> Cohort:
     with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
-        try:
-            return read_cohort(path, upload.name, reading)
-        except InputError as error:
-            return error
+        return read_cohort(path, upload.name, reading)
+
+
+def _read(upload: UploadedFile, reading: Reading) -> Cohort | InputError:
+    try:
+        return read_file(upload, reading)
+    except InputError as error:
+        return error
 
 
 def _in_words(value: str) -> str:

@@ -73,6 +73,18 @@ class Visitor:
         self.settle()
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def click(self, text):
+        """A choice, or the title of something folded."""
+        self.settle()
+        self.page.get_by_role("main").get_by_text(text, exact=True).first.click()
+
+    def follow(self, link, folded_under=None):
+        self.settle()
+        menu = self.page.get_by_test_id("stSidebar")
+        if folded_under:
+            menu.get_by_text(folded_under, exact=True).click()
+        menu.get_by_role("link", name=link, exact=True).click()
+
     def upload(self, path):
         self.settle()
         self.page.locator("input[type=file]").first.set_input_files(path)
@@ -107,7 +119,7 @@ class Visitor:
 @pytest.fixture
 def visitor(browser):
     """Fails the test if the browser asked for anything outside this computer."""
-    context = browser.new_context(viewport={"width": 1366, "height": 1100})
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
     context.set_default_timeout(60_000)
     hosts = set()
     context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))

@@ -20,8 +20,8 @@ def comparisons_panel(path):
 def test_the_panel_fills_in_the_study(cohort_file):
     app = AppTest.from_function(comparisons_panel, args=(str(cohort_file),), default_timeout=60).run()
     app.multiselect[0].set_value(["age", "sex"])
-    app.multiselect[1].set_value(["sex", "died_5y"]).run()
-    app.multiselect[2].set_value(["sex=M"])
+    app.multiselect[2].set_value(["sex", "died_5y"]).run()
+    app.multiselect[3].set_value(["sex=M"])
     app.text_input[0].set_value("7, 30%").run()
     settings = app.session_state["draft"]
     assert (settings["comparator"], settings["intersections"]) == (["age", "sex"], [["sex", "died_5y"]])

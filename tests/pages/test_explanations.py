@@ -41,7 +41,7 @@ def words(app):
 )
 def test_each_view_of_the_explain_page(view, text, charts):
     app = opened("explain", example("gbsg").settings)
-    app.pills[0].set_value(view).run()
+    app.segmented_control[0].set_value(view).run()
     assert text in words(app) and len(app.get("plotly_chart")) == charts
 
 
@@ -57,7 +57,7 @@ def test_following_patients_asks_what_the_other_outcome_means(tmp_path, formula_
     assert "Competing event at 3 years" in app.selectbox[-1].options[0]
     assert "The risk within 1 year is" in words(app)
     app.number_input[0].set_value(7.0).run()
-    app.pills[0].set_value("By outcome").run()
+    app.segmented_control[0].set_value("By outcome").run()
     assert app.session_state["draft"]["thresholds"] == [0.07] and len(app.get("plotly_chart")) == 2
 
 

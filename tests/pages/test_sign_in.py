@@ -138,6 +138,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         assert status_of(f"{url}/_stcore/upload_file/a/b", "PUT") == 403
 
         administrator = sign_in("adam@example.org")
+        administrator.get_by_text("Administration").click()
         administrator.get_by_role("link", name="Backup and deletion").click()
         rows = download(administrator, "Download a backup")
         assert [status_of(rows, cookies=c) for c in (administrator.context.cookies(), viewers, ())] == [200, 403, 403]
@@ -153,7 +154,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         expect(reviewer.get_by_text("Latest decision")).to_be_visible()
 
         file.write_text(json.dumps({"url": url, "oidc": oidc, "roles": {}}))
-        viewer.get_by_role("link", name="Audit log").click()
+        viewer.get_by_role("link", name="Monitoring").click()
         expect(viewer.get_by_text("have no role here")).to_be_visible()
         for page in (viewer, administrator, reviewer):
             page.context.close()

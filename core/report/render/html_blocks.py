@@ -19,7 +19,7 @@ STYLE = f"""
 .cl-table thead th {{border-bottom: 2px solid {GREY}}}
 .cl-table .cl-words {{text-align: left}}
 .cl-table .cl-band {{background: #f3f6f9; font-weight: 600; text-align: left}}
-.cl-facts {{display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; margin: 0}}
+.cl-facts {{display: flex; flex-wrap: wrap; gap: .5rem 1.5rem; margin: 0; padding: 0 !important}}
 .cl-facts div {{flex: 1 1 9rem; overflow-wrap: anywhere}}
 .cl-facts dt {{font-weight: 400}} .cl-facts dd {{margin: 0; font-weight: 600}}
 .cl-large div {{display: flex; flex-direction: column-reverse; justify-content: flex-end}}

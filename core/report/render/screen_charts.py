@@ -25,10 +25,10 @@ def plotly_figure(chart: Chart) -> dict[str, Any]:
     shapes = [{**guide, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} for x in chart.x.rules]
     shapes += [{**guide, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1} for y in chart.y.rules]
     layout = {
-        "title": {"text": _text(chart.title), "x": 0, "font": {"size": 15}},
+        "title": {"text": _text(chart.title), "x": 0, "font": {"size": 16, "weight": 600}},
         "height": 150 + 30 * len(chart.y.names) if chart.y.names else 410,
         "margin": {"l": 10, "r": 10, "t": 45, "b": 10},
-        "font": {"color": INK},
+        "font": {"color": INK, "family": "Source Sans, sans-serif", "size": 13},
         "plot_bgcolor": "white",
         "barmode": "overlay",
         "bargap": 0.3 if chart.y.names else 0,
