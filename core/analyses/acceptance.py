@@ -12,6 +12,9 @@ from ..study.criteria import Criterion, Verdict
 from .analysis import Analysis
 from .subgroups import Subgroups
 
+_RANKING = ("auc", "c_harrell", "c_uno")
+_SEPARATED = "No limits: with no pair ranked the other way, the usual ones would claim certainty."
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -71,6 +74,8 @@ def _judge(criterion: Criterion, results: Results) -> Iterator[Judgement]:
             estimate = flagged or results.get(*where) or not_estimable("This measure does not apply to the study.")
             if flagged and not results.study.thresholds:
                 estimate = not_estimable("Choose a threshold: one taken from the data cannot settle a criterion.")
+            if criterion.metric in _RANKING and estimate.value in (0, 1):
+                estimate = Estimate(estimate.value, reason=_SEPARATED)
             at = threshold if flagged and results.study.thresholds else None
             yield Judgement(criterion, group, estimate, criterion.judge(estimate), horizons[0], at)
 

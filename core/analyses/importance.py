@@ -23,8 +23,11 @@ MOST_IMPUTATIONS = 5
 
 @dataclass(frozen=True)
 class PermutationImportance:
+    """`reason` says why there are no `importances`."""
+
     rows: int
     importances: list[Importance]
+    reason: str | None = None
 
 
 def _times(run: Run) -> list[float | None]:
@@ -38,10 +41,13 @@ def _times(run: Run) -> list[float | None]:
 
 
 def importance_of(run: Run) -> PermutationImportance | None:
-    """None for stored predictions, for very wide models, and where there are too few events to publish."""
+    """None for stored predictions, and where there are too few events to publish."""
     candidate = run.candidates[0]
-    if not candidate.model.recomputable or not 0 < len(candidate.model.inputs) <= MOST_INPUTS:
+    if not candidate.model.recomputable or not candidate.model.inputs:
         return None
+    if len(candidate.model.inputs) > MOST_INPUTS:
+        reason = f"Permutation importance was not computed, because the model has over {MOST_INPUTS} inputs."
+        return PermutationImportance(0, [], reason)
     times = [time for time in _times(run) if min(outcome_counts(run, time)) >= max(run.privacy.min_cell, 2)]
     if not times:
         return None

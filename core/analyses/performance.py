@@ -10,10 +10,11 @@ from ...validation.evaluation import MEASURES
 from ...validation.measures.decisions import DecisionCurve
 from ..comparisons.comparator import comparator_facts, simple_comparator
 from ..comparisons.small_counts import safe_thresholds
-from ..results import Results
+from ..privacy import SUPPRESSED
+from ..results import Address, Results
 from ..run import Run
 from .analysis import Analysis
-from .publishing import FROM_TWO_BY_TWO, hidden_keys, publish
+from .publishing import FROM_TWO_BY_TWO, difference_as_published, hidden_keys, publish
 
 PAIRED = ("auc", "c_harrell", "c_uno", "brier", "brier_scaled", "ici", "net_benefit")
 DECISION_CURVE_POINTS = 40
@@ -33,6 +34,8 @@ def _performance(run: Run, results: Results) -> None:
     reviewed = run.candidates[0].name
     if simple_comparator(run, run.horizons[0]):
         results.models.append(comparator_facts(run))
+    elif run.study.comparator:
+        results.caveats.append("The simple comparator could not be fitted: there are too few events for its columns.")
     for horizon in run.horizons:
         grid, extra = curve_thresholds(run, horizon), simple_comparator(run, horizon)
         evaluation = run.evaluate(horizon, measures=(*MEASURES, DecisionCurve), curve_thresholds=grid, extra=extra)
@@ -40,15 +43,14 @@ def _performance(run: Run, results: Results) -> None:
         for prediction, threshold in product(extra, run.thresholds):
             if not safe_thresholds(run.privacy, run.outcome.state_at(horizon), prediction.values, [threshold]):
                 hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO}
-        differences = {}
+        publish(results, evaluation.estimates.items(), hidden, horizon)
         for key in evaluation.estimates:
             first = key._replace(model=reviewed)
             if key.metric in PAIRED and key.model != reviewed and first in evaluation.estimates:
-                name = Key(key.metric, f"{reviewed}-{key.model}", key.at)
-                differences[name] = paired_difference(evaluation, first, key)
-                if hidden & {first, key}:
-                    hidden.add(name)
-        publish(results, (evaluation.estimates | differences).items(), hidden, horizon)
+                sides = (Address(key.metric, model, horizon, None, key.at) for model in (reviewed, key.model))
+                difference = difference_as_published(results, paired_difference(evaluation, first, key), *sides)
+                address = Address(key.metric, f"{reviewed}-{key.model}", horizon, None, key.at)
+                results.values[address] = SUPPRESSED if hidden & {first, key} else difference
 
 
 ANALYSIS = Analysis("performance", 30, "Estimating performance", _performance)

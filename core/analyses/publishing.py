@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from ...validation.arrays import Floats, Ints
 from ...validation.estimate import Estimate, Key
 from ...validation.evaluation import Evaluation
-from ...validation.outcome import CASE, COMPETING, Outcome
+from ...validation.outcome import CASE, COMPETING, LOST, Outcome
 from ..privacy import SUPPRESSED
 from ..results import Address, Results
 from ..run import Run
@@ -61,20 +62,62 @@ def _split_by(thresholds: list[float], values: Floats, outcome: Outcome) -> Ints
     return np.column_stack([np.searchsorted(lowest, thresholds), len(highest) - np.searchsorted(highest, thresholds)])
 
 
-def _rounded(benefit: Estimate, results: Results, horizon: float | None, group: str | None) -> Estimate:
+def _rounding_step(results: Results, horizon: float | None, group: str | None) -> float:
     """With no one lost, net benefit is a sum of whole patients, and its digits would give a small cell away.
-    Hiding it would leave a committee without an answer, so it is rounded, and its limits outwards."""
+    Hiding it would leave a committee without an answer, so it is rounded. The step is 0 where it need not be."""
     flow, size = results.detail(Flow), results.get("n", None, horizon, group)
-    if benefit.value is None or (flow and any(fate.lost.high for fate in flow.fates if fate.horizon == horizon)):
+    if flow and any(fate.lost.high for fate in flow.fates if fate.horizon == horizon):
+        return 0.0
+    return _step(results.study.min_cell, size)
+
+
+def _step(min_cell: int, size: Estimate | None) -> float:
+    return float(f"{min_cell / ((size and size.value) or 100):.1g}")
+
+
+def _rounded(benefit: Estimate, step: float) -> Estimate:
+    """Limits are rounded outwards. A rough standard error stays, or its site would drop out of the pooled result."""
+    if benefit.value is None or not step:
         return benefit
-    step = float(f"{results.study.min_cell / ((size and size.value) or 100):.1g}")
     value, lower, upper = (
         None if number is None else round(whole(number / step) * step, 12)
         for number, whole in ((benefit.value, round), (benefit.lower, math.floor), (benefit.upper, math.ceil))
     )
-    return Estimate(
-        value, lower, upper, benefit.method, (f"Net benefit is rounded to the nearest {step:g} to hide a small count.")
-    )
+    reason = f"Net benefit is rounded to the nearest {step:g} to hide a small count."
+    error = benefit.standard_error and float(f"{benefit.standard_error:.2g}")
+    return Estimate(value, lower, upper, benefit.method, reason, error)
+
+
+def with_benefit_rounded(
+    run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None
+) -> Evaluation:
+    """For a table that does not pass through `publish`, and would otherwise repeat its net benefit in full."""
+    state = run.outcome.state_at(horizon)
+    if ((state if rows is None else state[rows]) == LOST).any():
+        return evaluation
+    hidden, step = hidden_keys(run, evaluation, horizon, rows), _step(run.privacy.min_cell, evaluation.get("n"))
+    rounded = {key: _rounded(found, step) for key, found in evaluation.estimates.items() if _reveals(key, hidden)}
+    return replace(evaluation, estimates=evaluation.estimates | rounded)
+
+
+def _reveals(key: Key, hidden: set[Key]) -> bool:
+    return key.metric in NET_BENEFITS and key._replace(metric="flag_rate") in hidden
+
+
+def difference_as_published(results: Results, difference: Estimate, first: Address, second: Address) -> Estimate:
+    """Where either of two net benefits was rounded, their exact difference would undo that."""
+    steps = [
+        _rounding_step(results, side.horizon, side.group)
+        for side in (first, second)
+        if side.metric in NET_BENEFITS and results.values.get(side._replace(metric="flag_rate")) == SUPPRESSED
+    ]
+    a, b = (results.values[side].value for side in (first, second))
+    if not any(steps) or a is None or b is None or difference.value is None:
+        return difference
+    found, value = _rounded(difference, max(steps)), round(a - b, 12)
+    if found.lower is not None and found.upper is not None:
+        found = replace(found, lower=min(found.lower, value), upper=max(found.upper, value))
+    return replace(found, value=value, reason="It is a difference of net benefits rounded to hide a small count.")
 
 
 def publish(
@@ -88,8 +131,8 @@ def publish(
     curves: dict[tuple[str, str | None], list[tuple[float, Estimate]]] = defaultdict(list)
     for key, estimate in estimates:
         shown = SUPPRESSED if key in hidden else estimate
-        if key.metric in NET_BENEFITS and key._replace(metric="flag_rate") in hidden:
-            shown = _rounded(shown, results, horizon, group)
+        if _reveals(key, hidden):
+            shown = _rounded(shown, _rounding_step(results, horizon, group))
         if key.metric in CURVES and key.at is not None:
             curves[key.metric, key.model].append((key.at, shown))
         else:

@@ -17,7 +17,7 @@ from ...validation.evaluation import Evaluation
 from ...validation.measures.calibration import link
 from ...validation.outcome import LOST
 from ...validation.sampling import control_fraction_for
-from ..assumptions.headline import HEADLINE_MEASURES, headline
+from ..assumptions.headline import HEADLINE_MEASURES, headline, reviewed_headline
 from ..assumptions.predictors import FEWEST_IN_LEVEL, chosen_columns, predictor_of
 from ..preparation import prepare
 from ..privacy import SUPPRESSED
@@ -91,7 +91,7 @@ def _run_again(run: Run, rerun: Rerun) -> Run:
 
 
 def _variation(run: Run, name: str) -> Variation:
-    return Variation(name, headline(run, run.evaluate(run.horizons[0], models=slice(1), measures=HEADLINE_MEASURES)))
+    return Variation(name, reviewed_headline(run, run.horizons[0]))
 
 
 def _covariates(run: Run, horizon: float) -> Floats:

@@ -25,7 +25,7 @@ from ..results import Address, Results
 from ..run import Group, Run
 from .analysis import Analysis
 from .performance import curve_thresholds
-from .publishing import hidden_keys, publish
+from .publishing import difference_as_published, hidden_keys, publish
 
 GAPS = ("auc", "oe_ratio", "calibration_slope", "net_benefit", "net_benefit_gain", "observed_risk")
 GAPS += ("flag_rate", "sensitivity", "specificity", "ppv")
@@ -125,7 +125,9 @@ def _gaps(
         reference, errors = references[partition.name].name, []
         for name in (group.name for group in partition.groups if group.name != reference):
             withheld = key in hidden[name] or key in hidden[reference]
-            gaps[name] = SUPPRESSED if withheld else gap(found[name], found[reference], key)
+            sides = (Address(key.metric, key.model, horizon, side, key.at) for side in (name, reference))
+            difference = difference_as_published(results, gap(found[name], found[reference], key), *sides)
+            gaps[name] = SUPPRESSED if withheld else difference
             if gaps[name].lower is not None:
                 errors.append(found[name].estimates[key].standard_error or np.inf)
         families.append((found[reference].estimates[key].standard_error or 0.0, errors))

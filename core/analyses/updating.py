@@ -23,7 +23,7 @@ from ...validation.updating import (
     corrected_performance,
     optimism_resamples,
 )
-from ..assumptions.headline import HEADLINE_MEASURES, headline
+from ..assumptions.headline import HEADLINE_MEASURES, headline, reviewed_headline
 from ..assumptions.predictors import fewest_in_level, well_filled
 from ..results import Results
 from ..run import Run
@@ -189,7 +189,7 @@ def _updating(run: Run, results: Results) -> Updating | None:
     if not equations:
         return Updating(horizon, has_risk, obstacles=obstacles)
     supported = closed_choice(tests, next(reversed(equations)))
-    before = headline(run, run.evaluate(horizon, models=slice(1), measures=HEADLINE_MEASURES))
+    before = reviewed_headline(run, horizon)
     stages = [Stage("none", None, tests.get("none"), before)] + [
         Stage(step, equation, tests.get(step), headline(run, run.pool(partial(recipe.performance, step=step))))
         for step, equation in equations.items()

@@ -8,7 +8,7 @@ from ...validation.measures.auc import Auc
 from ...validation.measures.calibration import CalibrationSlope
 from ...validation.measures.decisions import NetBenefit
 from ...validation.measures.overall import Brier, ExpectedRisk, ObservedOverExpected, ObservedRisk
-from ..analyses.publishing import FROM_EVENT_COUNT, hidden_keys, outcome_counts
+from ..analyses.publishing import FROM_EVENT_COUNT, hidden_keys, outcome_counts, with_benefit_rounded
 from ..privacy import SUPPRESSED
 from ..run import Run
 
@@ -28,7 +28,7 @@ def rerun(run: Run, rows: Ints | None = None) -> list[Rerun]:
     """The primary results are published too, so what is small among the other rows is hidden as well."""
     found = []
     for horizon in run.horizons:
-        evaluation = run.evaluate(horizon, rows, measures=MAIN_MEASURES)
+        evaluation = with_benefit_rounded(run, run.evaluate(horizon, rows, measures=MAIN_MEASURES), horizon, rows)
         hidden = hidden_keys(run, evaluation, horizon, rows)
         rest = [a - b for a, b in zip(outcome_counts(run, horizon), outcome_counts(run, horizon, rows), strict=True)]
         if run.privacy.is_small(*rest):

@@ -25,12 +25,14 @@ _fitted: WeakKeyDictionary[Run, dict[float | None, Prediction]] = WeakKeyDiction
 
 
 def simple_comparator(run: Run, time: float | None) -> list[Prediction]:
-    """Its risks at a horizon, or its ranking at another time. Empty if the study has none."""
+    """Its risks at a horizon, or its ranking at another time. Empty if there is none, or too few events to fit it."""
     if not run.study.comparator:
         return []
     if run not in _fitted:
         _fitted[run] = _fit(run)
     fitted = _fitted[run]
+    if not fitted:
+        return []
     return [fitted.get(time) or Prediction(NAME, fitted[run.horizons[0]].values, is_risk=False)]
 
 
@@ -61,10 +63,7 @@ def _fit(run: Run) -> dict[float | None, Prediction]:
     for horizon in run.horizons:
         risk = cross_fitted_risk(run.outcome, horizon, lambda rows: np.hstack([t(rows) for t in terms]), run.study.seed)
         if risk is None:
-            raise InputError(
-                "The simple comparator cannot be fitted: there are too few events for its columns. Give fewer with "
-                "--comparator, or none."
-            )
+            return {}
         fitted[horizon] = Prediction(NAME, _alike_for_alike(run, horizon, risk, width))
     return fitted
 

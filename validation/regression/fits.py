@@ -11,6 +11,9 @@ from .newton import CLOGLOG, COX, LOGISTIC, derivatives, maximise
 EXACT = 1e-9
 # Newton's error is about the square of its last step: far below the sampling error of a resample.
 RESAMPLED = 1e-2
+FINISHING_STEPS = 10
+# Information per patient below this is rounding error: the steps stopped only because the likelihood went flat.
+FLAT = 1e-11
 
 
 @dataclass(frozen=True)
@@ -67,11 +70,14 @@ class Regression:
         beta, weights = np.zeros((1, len(self._x))), np.array(weights, dtype=float)
         converged = maximise(self.family, self._x, self._data, weights[None], self._ridge, beta, EXACT, False)[0][0]
         self._solution = beta[0]
+        converged = converged or (self.family == CLOGLOG and self._finish_least_squares(weights))
         work = np.zeros((len(self._x) + 5, len(weights)))
         likelihood, _, lower = derivatives(self.family, self._x, self._data, weights, self._solution, work)
         covariance = np.full(lower.shape, np.nan)
+        information = lower + np.tril(lower, -1).T + np.diag(self._ridge)
+        converged = converged and (np.diag(information) > FLAT * weights.mean()).all()
         if converged:
-            covariance = np.linalg.inv(lower + np.tril(lower, -1).T + np.diag(self._ridge))
+            covariance = np.linalg.inv(information)
             if self.family == CLOGLOG:
                 covariance = covariance @ ((self._x * work[0] ** 2) @ self._x.T) @ covariance
             covariance = self._to_original @ covariance @ self._to_original.T
@@ -79,6 +85,21 @@ class Regression:
         times, first = np.unique(self._data[2, events], return_index=True)
         coefficients = self._to_original @ self._solution
         return Fit(coefficients, covariance, likelihood, bool(converged), self.centre, times, work[2, events[first]])
+
+    def _finish_least_squares(self, weights: Floats) -> bool:
+        """With few events, Gauss-Newton creeps towards the minimum or circles it. Newton's own steps arrive."""
+        (y, offset, _), x, beta = self._data, self._x, self._solution.copy()
+        for _ in range(FINISHING_STEPS):
+            hazard = np.exp(np.clip(offset + beta @ x, -700, 5))
+            slope, error = hazard * np.exp(-hazard), y + np.expm1(-hazard)
+            curvature = (x * weights * slope * (slope - error * (1 - hazard))) @ x.T + np.diag(self._ridge)
+            if not np.linalg.eigvalsh(curvature)[0] > FLAT * weights.mean():
+                return False
+            beta += (step := np.linalg.solve(curvature, x @ (weights * slope * error) - self._ridge * beta))
+            if np.abs(step).max() < EXACT:
+                self._solution = beta
+                return True
+        return False
 
     def refit(self, counts: Floats, *, with_hazard: bool = False) -> tuple[Floats, Floats]:
         """From the last fit, refit under each column of counts. Columns that do not converge are NaN.

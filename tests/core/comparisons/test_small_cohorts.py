@@ -1,0 +1,81 @@
+"""What few patients must neither stop, nor give away, nor be allowed to prove."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cohortlens.core.analyses import importance
+from cohortlens.core.analyses.acceptance import Acceptance
+from cohortlens.core.analyses.sensitivity import Sensitivity
+from cohortlens.core.analyses.updating import Updating
+from cohortlens.validation.measures.calibration import link, outcome_regression
+from cohortlens.validation.outcome import Outcome
+from cohortlens.validation.regression.fits import fit_cox
+
+
+def table(missed, found, cleared, false_alarms, **columns):
+    """Patients with this two-by-two table at a threshold of 0.35."""
+    counts = [missed, found, cleared, false_alarms]
+    risk = np.repeat([0.2, 0.6, 0.15, 0.5], counts) + np.linspace(0, 0.1, sum(counts))
+    return pd.DataFrame({"died_5y": np.repeat([1, 1, 0, 0], counts), "risk": risk, **columns})
+
+
+def test_no_difference_or_other_table_undoes_the_rounding_of_net_benefit(study_of):
+    cohort = pd.concat([table(2, 21, 30, 14, sex="F"), table(1, 17, 25, 9, sex="M")]).assign(other=lambda f: f.risk / 2)
+    models = [{"kind": "risk", "source": name} for name in ("risk", "other")]
+    more = {"update": "auto", "rerun_only": ["sex == 'F'"]}
+    results = study_of(cohort, time=None, models=models, subgroups=["sex"], **more).results
+
+    def benefit(group=None, model="risk", metric="net_benefit"):
+        return results.get(metric, model, None, group, 0.35)
+
+    assert "rounded" in benefit().reason
+    for metric in ("net_benefit", "net_benefit_gain"):
+        shown = benefit("sex=M", metric=metric).value - benefit("sex=F", metric=metric).value
+        for form in ("_gap", "_gap_adjusted"):
+            gap = benefit("sex=M", metric=metric + form)
+            assert gap.value == pytest.approx(shown) and gap.lower <= gap.value <= gap.upper
+    assert benefit(model="risk-other").value == pytest.approx(benefit().value - benefit(model="other").value)
+    main, women = results.detail(Sensitivity).variations
+    assert main.estimates["net_benefit"] == benefit() == results.detail(Updating).stages[0].performance["net_benefit"]
+    assert women.estimates["net_benefit"].value == benefit("sex=F").value
+
+
+def test_a_site_whose_net_benefit_is_rounded_is_still_pooled(study_of):
+    cohort = pd.concat([table(2, 21, 30, 14, site="A"), table(1, 17, 25, 9, site="B")])
+    results = study_of(cohort, time=None, site="site").results
+    assert results.get("net_benefit", "risk", None, "pooled", 0.35).value == pytest.approx(0.22, abs=0.05)
+
+
+def test_too_few_events_for_the_comparator_do_not_stop_the_study(study_of):
+    results = study_of(table(0, 1, 30, 14, age=np.arange(45)), time=None, comparator=["age"], min_cell=0).results
+    assert [model.name for model in results.models] == ["risk"]
+    assert any("comparator could not be fitted" in caveat for caveat in results.caveats)
+
+
+def test_a_perfect_ranking_of_a_few_patients_meets_no_criterion(study_of):
+    criteria = [{"metric": "auc", "minimum": 0.99}]
+    results = study_of(table(0, 5, 6, 0), time=None, criteria=criteria).results
+    assert results.get("auc", "risk").value == 1
+    assert results.detail(Acceptance).tally() == {"inconclusive": 1}
+
+
+def test_a_model_too_wide_to_shuffle_says_so(simulate, study_of, formula_file, monkeypatch):
+    monkeypatch.setattr(importance, "MOST_INPUTS", 1)
+    results = study_of(simulate(200), models=[{"kind": "model", "source": str(formula_file)}]).results
+    assert "over 1 inputs" in results.detail(importance.PermutationImportance).reason
+
+
+def test_a_likelihood_that_goes_flat_has_not_converged():
+    """The one event shares the highest risk, so the slope is infinite. R's coxph warns of the same."""
+    risk, time = np.array([0.1, 0.1, 0.3, 0.3, 0.3, 0.6, 0.6]), np.array([2.0, 3, 2, 0, 0, 3, 3])
+    assert not fit_cox(link(risk, "survival")[:, None], time, np.arange(7) == 6).converged
+
+
+def test_the_competing_risks_slope_is_found_with_two_events():
+    """R: glm(y ~ cloglog(p), gaussian(make.link("cloglog")), start = 0:1, control = glm.control(1e-15, 5000))."""
+    event = np.isin(np.arange(1, 41), [16, 21])
+    window = Outcome.of(event, np.where(event, 1.0, 5.0), competing=True).at(3.0)
+    linked = link(np.linspace(0.02, 0.4, 40)[window.order], "competing")
+    fit = outcome_regression(window, linked[:, None]).fit(window.weight)
+    assert fit.converged and fit.coefficients == pytest.approx([-2.83818928, 0.07980004], abs=1e-5)
