@@ -11,7 +11,10 @@ from ..metrics import Style
 from ..report.charts import calibration_chart, series_of
 from ..report.document import Axis, Block, Bullets, Chart, Document, Facts, Figure, Paragraph, Section, Series, Table
 from ..report.letterhead import read_letterhead
-from ..report.wording import event_name, listed, number, percent, plain, reasons, shown, side, with_limits
+from ..report.questions import CLOSE_RATIO
+from ..report.sections.methods import method_blocks
+from ..report.sections.summary import hashes
+from ..report.wording import event_name, lies_within, listed, number, percent, plain, reasons, shown, side, with_limits
 from ..results import Results
 from .analysis import ENDINGS, Landmarks, landmark_group
 
@@ -85,13 +88,17 @@ def _performance_sentences(results: Results, record: Landmarks) -> str:
     subject = f"{results.study.outcome_label or 'the event'} within the next {results.study.duration(record.window)}"
     if auc is None or auc.value is None:
         return f"There are too few patients with or without {subject} to judge the model."
+    verdict = {1: "", 0: ", not clearly better than chance", -1: ", so it runs backwards"}[side(auc, 0.5)]
     text = (
-        f"Over all landmarks, the model ranks patients by their risk of {subject} with an AUC of {shown('auc', auc)}."
+        f"Over all the times of prediction (landmarks), the model ranks patients by their risk of {subject} with an "
+        f"AUC of {shown('auc', auc)}{verdict if auc.lower is not None else ''}."
     )
     if ratio and ratio.value is not None:
-        verdict = {1: "Its risks are too low", -1: "Its risks are too high", 0: "Its risks are not clearly off"}
-        opening = verdict[side(ratio, 1)] + " on average" if ratio.lower is not None else "On average"
-        text += f" {opening}: observed over predicted risk is {shown('oe_ratio', ratio)}."
+        neither = (
+            "Its risks are close" if lies_within(ratio, *CLOSE_RATIO) else "It is unclear whether its risks are right"
+        )
+        opening = {1: "Its risks are too low", -1: "Its risks are too high", 0: neither}[side(ratio, 1)]
+        text += f" {opening} on average: observed over predicted risk is {shown('oe_ratio', ratio)}."
     return text
 
 
@@ -107,7 +114,9 @@ def _alert_sentence(results: Results, record: Landmarks) -> str:
         getattr(results.get(metric, name, record.window, at=at), "value", None)
         for metric in ("patients_alerted", "events_warned", "lead_time", "alerts_per_event")
     )
-    effects = [] if alerted is None else [f"alert on {number(alerted, 'percent')} of patients"]
+    if alerted == 0:
+        return f"No patient ever reaches {_threshold(results, at)}, so it would raise no alert and miss every event."
+    effects = [] if alerted is None else [f"flag {number(alerted, 'percent')} of patients"]
     effects += [] if warned is None else [f"warn of {number(warned, 'percent')} of events"]
     text = f"Alerting at {_threshold(results, at)} would {listed(effects)}." if effects else ""
     if lead is not None:
@@ -154,11 +163,11 @@ def _summary(results: Results, record: Landmarks, sentences: str) -> Iterator[Bl
         series=lines,
     )
     if charts := [chart for chart in (approach, calibration_chart(results, record.window)) if chart and chart.series]:
-        yield Figure(charts=charts, compact=True)
+        caption = "A useful model's prediction rises before the event, and its risks lie near the diagonal."
+        yield Figure(charts=charts, caption=caption)
     limit = "This study looks back: it does not show that acting on the alerts would help patients."
     yield Bullets(items=[*results.caveats, limit])
-    hashes = {"Data": results.cohort_digest, "Model": model.digest, "Settings": study.digest(), **results.stamps}
-    yield Facts(items=[(label, digest[:16]) for label, digest in hashes.items()])
+    yield Facts(items=hashes(results))
 
 
 def _landmarks(results: Results, record: Landmarks) -> Iterator[Block]:
@@ -253,6 +262,4 @@ def _methods(results: Results, record: Landmarks, explained: ExplanationSummary 
         ),
         **({"Explanations": method_text(explained)} if explained else {}),
     }
-    for heading, text in paragraphs.items():
-        yield Paragraph(text=heading, style="heading")
-        yield Paragraph(text=text.strip())
+    return method_blocks(paragraphs)

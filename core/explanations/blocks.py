@@ -101,7 +101,8 @@ def overall_blocks(summary: ExplanationSummary) -> Iterator[Block]:
                 summary, places, "Share of all importance", Axis(percent=True, range=(0, 1.1 * shares.max())), shares
             ),
         ]
-        yield Figure(charts=charts, caption="Contributions grow as risk builds up; shares show which inputs lead when.")
+        caption = "Contributions grow as risk builds up; shares show which inputs lead when."
+        yield Figure(charts=charts, caption=caption, compact=True)
 
 
 def _over_time(summary: ExplanationSummary, places: list[int], title: str, y: Axis, values: Floats) -> Chart:

@@ -12,6 +12,7 @@ from .questions import summary_sentences
 from .standards.abstract import abstract_section
 from .standards.checklist import checklist_section
 from .standards.probast import probast_section
+from .wording import model_name
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,10 @@ def build_sections(results: Results) -> list[Section]:
 
 
 def build_document(results: Results) -> Document:
-    model = results.models[0]
     sections = [*build_sections(results), abstract_section(results)]
     sections += [checklist_section(sections, results.study.answers), probast_section(results)]
     return Document(
-        title=results.study.title or f"Validation of {model.title or model.name} on {results.cohort_name}",
+        title=results.study.title or f"Validation of {model_name(results)} on {results.cohort_name}",
         date=date.today().isoformat(),
         summary=summary_sentences(results),
         sections=sections,

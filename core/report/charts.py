@@ -1,12 +1,12 @@
 """Charts that more than one section draws."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ...validation.estimate import Estimate
 from ..results import Curve, Results
-from .document import Axis, Chart, Series
-from .wording import at_horizon
+from .document import Axis, Chart, Figure, Series
+from .wording import at_horizon, model_name
 
 MOST_ROWS = 32
 
@@ -26,7 +26,11 @@ def series_of(
 def model_series(results: Results, name: str, horizon: float | None) -> list[Series]:
     """That curve for each model that has it. Only the model under review gets a band."""
     curves = [results.curve(name, model.name, horizon) for model in results.models]
-    return [series_of(curve, curve.model, place, limits=place == 0) for place, curve in enumerate(curves) if curve]
+    return [
+        series_of(curve, model_name(results, curve.model), place, limits=place == 0)
+        for place, curve in enumerate(curves)
+        if curve
+    ]
 
 
 def interval_series(estimates: Sequence[Estimate | None], label: str | None = None, colour: int = 0) -> Series:
@@ -40,20 +44,25 @@ def time_axis(results: Results) -> Axis:
     return Axis(label=f"Time ({results.study.time_unit})", range=(0, end * 1.02))
 
 
+def against_ideal(title: str, series: list[Series]) -> Chart:
+    """Observed against predicted risk, with the diagonal."""
+    end = min(1.0, 1.12 * max(value or 0 for line in series for value in (*line.x, *line.y))) or 1.0
+    x, y = (Axis(label=label, range=(0, end), percent=True) for label in ("Predicted risk", "Observed risk"))
+    return Chart(title=title, x=x, y=y, series=[Series(label="Ideal", x=[0, 1], y=[0, 1], colour=None), *series])
+
+
+def in_pairs(charts: Sequence[Chart], caption: str, *, compact: bool = False) -> Iterator[Figure]:
+    """Two to a figure."""
+    for start in range(0, len(charts), 2):
+        yield Figure(charts=[*charts[start : start + 2]], caption="As above." if start else caption, compact=compact)
+
+
 def calibration_chart(results: Results, horizon: float | None) -> Chart | None:
     reviewed = results.models[0]
     series = model_series(results, "calibration_curve", horizon)
     if horizon in reviewed.risk_at and (grouped := results.curve("grouped_risk", reviewed.name, horizon)):
         series.append(series_of(grouped, "Groups of patients", kind="points"))
-    if not series:
-        return None
-    end = min(1.0, 1.12 * max(value or 0 for line in series for value in (*line.x, *line.y))) or 1.0
-    return Chart(
-        title=f"Calibration{at_horizon(results, horizon)}",
-        x=Axis(label="Predicted risk", range=(0, end), percent=True),
-        y=Axis(label="Observed risk", range=(0, end), percent=True),
-        series=[Series(label="Ideal", x=[0, 1], y=[0, 1], colour=None), *series],
-    )
+    return against_ideal(f"Calibration{at_horizon(results, horizon)}", series) if series else None
 
 
 def decision_chart(results: Results, horizon: float | None) -> Chart | None:

@@ -1,6 +1,8 @@
 """The report as data: text, tables and chart specifications. Every string is plain text, never markup."""
 
 import base64
+from itertools import count
+from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -144,6 +146,25 @@ class Document(_Part):
 
     def masthead(self) -> str:
         return " · ".join(filter(None, [self.letterhead.name, self.kind]))
+
+    def numbered(self) -> "Document":
+        """With the PDF's numbers written into its headings and captions, for formats that do not count."""
+        front, *rest = self.sections
+        counts = {name: count(1) for name in ("Table", "Figure", "section")}
+        letters = iter(ascii_uppercase)
+
+        def captioned(block: Block, *, figures: bool) -> Block:
+            if not (isinstance(block, Table | Figure) and block.caption) or (block.type == "figure" and not figures):
+                return block
+            kind = block.type.capitalize()
+            return block.model_copy(update={"caption": f"{kind} {next(counts[kind])}. {block.caption}"})
+
+        sections = [front.model_copy(update={"blocks": [captioned(block, figures=False) for block in front.blocks]})]
+        for section in rest:
+            title = f"{next(letters if section.appendix else counts['section'])} {section.title}"
+            blocks = [captioned(block, figures=True) for block in section.blocks]
+            sections.append(section.model_copy(update={"title": title, "blocks": blocks}))
+        return self.model_copy(update={"sections": sections})
 
     def figures(self) -> list[tuple[Section, Figure]]:
         return [(section, block) for section in self.sections for block in section.blocks if isinstance(block, Figure)]

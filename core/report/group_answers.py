@@ -1,15 +1,19 @@
 """Who is served worse? Groups are judged on calibration and net benefit, never on gaps in rates."""
 
+from collections.abc import Sequence
+
 from ..analyses.subgroups import Subgroups
 from ..results import Results
 from .wording import group_name, listed, number
+
+_INCONCLUSIVE = "Inconclusive: no group is shown to be, which does not prove that all are served alike."
 
 
 def served_worse(results: Results) -> tuple[str, str]:
     """The answer and its evidence, at the leading horizon and threshold."""
     subgroups, model, horizon = results.detail(Subgroups), results.models[0], results.horizons[0]
     if subgroups is None:
-        return "No subgroups were chosen.", ""
+        return "Not examined: no subgroups were chosen.", ""
     evidence, found = _evidence(results, subgroups), subgroups.disparities
     if horizon not in model.risk_at:
         return "A ranking alone cannot show this.", evidence
@@ -19,17 +23,21 @@ def served_worse(results: Results) -> tuple[str, str]:
         ("Acting on it does worse than no model", found.harmed),
     )
     parts = [
-        f"{finding} for {listed([group_name(results, name) for name in groups], 3)}."
+        f"{finding} in the {'groups' if groups[1:] else 'group'} {_quoted(results, groups)}."
         for finding, groups in findings
         if groups
     ]
     if parts or found.judged:
-        return " ".join(parts) or "Inconclusive: no group is shown to be.", evidence
+        return " ".join(parts) or _INCONCLUSIVE, evidence
     if all(len(grouping.levels) < 2 for grouping in subgroups.groupings):
         return "Every patient is in the same group, so none can be compared.", evidence
     if any(grouping.too_few for grouping in subgroups.groupings):
         return "Too few events to judge.", evidence
     return "This cannot be shown: the groups' results have no limits.", evidence
+
+
+def _quoted(results: Results, groups: Sequence[str]) -> str:
+    return listed([f"“{group_name(results, name)}”" for name in groups], 3)
 
 
 def _evidence(results: Results, subgroups: Subgroups) -> str:

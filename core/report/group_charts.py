@@ -7,11 +7,13 @@ from ...validation.estimate import Estimate
 from ..analyses.subgroups import Grouping
 from ..metrics import METRICS
 from ..results import Results
-from .charts import MOST_ROWS, interval_series, series_of
+from .charts import against_ideal, interval_series, series_of
 from .document import Axis, Chart, Figure, Series
-from .wording import at_horizon, group_name
+from .wording import at_horizon
 
 MOST_CURVES = 5
+# A forest plot cannot break across pages, so each part stays under a third of one.
+MOST_SHORT_ROWS, MOST_LONG_ROWS, LONG_NAME = 16, 10, 46
 _IDEALS = {"auc": [], "oe_ratio": [1.0], "calibration_slope": [1.0], "net_benefit_gain": [0.0]}
 
 
@@ -24,7 +26,8 @@ def group_value(results: Results, metric: str, horizon: float | None, group: str
 def forest(names: Sequence[str], columns: dict[str, list[Series]], caption: str) -> Iterator[Figure]:
     """One chart for each measure that has a point. A long list is split evenly, every part on the same scale."""
     ranges = {metric: ends for metric, series in columns.items() if (ends := _range(metric, series))}
-    parts = -(-len(names) // MOST_ROWS) if ranges else 0
+    most = MOST_LONG_ROWS if any(len(name) > LONG_NAME for name in names) else MOST_SHORT_ROWS
+    parts = -(-len(names) // most) if ranges else 0
     limits = [(x, ends) for m, ends in ranges.items() for line in columns[m] for x in (*line.lower, *line.upper)]
     if any(x is not None and not low <= x <= high for x, (low, high) in limits):
         caption += " A line that reaches the edge runs beyond it."
@@ -39,7 +42,7 @@ def forest(names: Sequence[str], columns: dict[str, list[Series]], caption: str)
             )
             for metric, ends in ranges.items()
         ]
-        yield Figure(charts=charts, caption=caption)
+        yield Figure(charts=charts, caption="Continued." if part else caption)
 
 
 def group_forest(results: Results, groupings: list[Grouping], named: set[str]) -> Iterator[Figure]:
@@ -59,7 +62,18 @@ def group_forest(results: Results, groupings: list[Grouping], named: set[str]) -
         ]
     caption = f"Each group that can be judged{at_horizon(results, horizon)}, with 95% limits."
     caption += " Squares mark the groups that are served worse." if named & set(groups) else ""
-    return forest([group_name(results, group) for group in groups], columns, caption)
+    names = [
+        f"{_shortened(results.label(grouping.column))}: {level.replace('_', ' ')}"
+        for grouping in groupings
+        for level in grouping.levels
+        if level not in grouping.too_few
+    ]
+    return forest(names, columns, caption)
+
+
+def _shortened(attribute: str) -> str:
+    """So that the level, which tells the rows apart, has room."""
+    return attribute if len(attribute) <= 26 else f"{attribute[:24].rstrip()}…"
 
 
 def group_curves(results: Results, grouping: Grouping, named: set[str]) -> Iterator[Figure]:
@@ -78,7 +92,7 @@ def group_curves(results: Results, grouping: Grouping, named: set[str]) -> Itera
         [
             series_of(
                 replace(curve, lower=[], upper=[]) if len(levels) > 2 or name != "calibration_curve" else curve,
-                level,
+                level.replace("_", " "),
                 place,
             )
             for place, level in enumerate(levels)
@@ -87,10 +101,7 @@ def group_curves(results: Results, grouping: Grouping, named: set[str]) -> Itera
         for name in ("calibration_curve", "decision_curve_gain")
     )
     label = results.label(grouping.column)
-    end = min(1.0, 1.1 * max(value or 0 for line in calibration for value in (*line.x, *line.y)))
-    x, y = (Axis(label=text, range=(0, end), percent=True) for text in ("Predicted risk", "Observed risk"))
-    ideal = Series(label="Ideal", x=[0, 1], y=[0, 1], colour=None)
-    charts = [Chart(title=f"{label}: calibration", x=x, y=y, series=[ideal, *calibration])]
+    charts = [against_ideal(f"{label}: calibration", calibration)]
     if gain := [line for line in gain if len(line.x) > 1]:
         x = Axis(label="Risk at which a patient is flagged", percent=True, rules=results.thresholds[:1])
         charts.append(

@@ -10,6 +10,7 @@ from ..balance.tallies import LARGE_BUT_SUPPRESSED, is_imbalanced
 from ..metrics import METRICS
 from ..results import Results
 from .document import Block, Paragraph, Table
+from .significance import p_text
 from .wording import NOT_APPLICABLE, at_horizon, listed, number, percent, plain, reasons, shown, with_limits
 
 GROUPS_ACROSS = 4
@@ -63,9 +64,10 @@ def _table(results: Results, table: GroupTable, part: slice) -> Table:
     sized = zip(table.groups[part], table.sizes[part], strict=True)
     heads = [group.replace("_", " ") + (f"\nn = {size}" if size else "") for group, size in sized]
     tested = last and any(row.p_value is not None for row in table.rows)
-    ends = ["SMD"] * last + ["p\nBonferroni"] * tested
+    ends = ["SMD"] * last + ["p\nadjusted p"] * tested
     rows = [line for row in table.rows for line in _lines(results, row, row.cells[part], len(ends))]
-    note = "Shares are of those with a value; a few missing values go unlisted. An SMD above 0.1 usually matters"
+    note = "Shares are of those with a value; a few missing values go unlisted. An SMD (standardised mean "
+    note += "difference) above 0.1 usually matters"
     note += "; it is the largest between any two groups." if len(table.groups) > 2 else "."
     if table.kind == "lost":
         note += " Each loss is set against all who were followed beyond it, so that column has no counts."
@@ -116,7 +118,7 @@ def _smd(row: Row) -> str:
 def _p_values(row: Row) -> str:
     if row.p_value is None or row.adjusted_p_value is None:
         return NOT_APPLICABLE
-    return "\n".join("<0.001" if p < 0.001 else f"{p:.3f}" for p in (row.p_value, row.adjusted_p_value))
+    return "\n".join(map(p_text, (row.p_value, row.adjusted_p_value)))
 
 
 def rerun_table(results: Results, reruns: Sequence[Rerun], caption: str, heads: tuple[str, str], note: str) -> Table:

@@ -3,9 +3,9 @@
 from ..results import Results
 from ..store.inventory import listings, model_key
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
-from .questions import answers, lead
+from .questions import answers, based_on, lead, runs_backwards
 from .sections.summary import hashes, per_thousand
-from .wording import event_name, listed, percent, shown, within
+from .wording import event_name, listed, model_name, percent, shown, within
 
 
 def model_facts(results: Results, report: Document) -> Document:
@@ -20,17 +20,20 @@ def model_facts(results: Results, report: Document) -> Document:
         if (estimate := lead(results, metric, at_threshold=True)) and estimate.value is not None
     ]
     warnings = [
+        *["On our patients it runs backwards: higher values went with fewer events."] * runs_backwards(results),
         *results.caveats,
         "A patient who is not flagged can still have the event. The model does not replace your judgement.",
         f"It was tested on {results.cohort_name}, and may not hold for other patients, places or years.",
         "Nothing here shows that acting on it improves care.",
     ]
     blocks: list[Block] = [
-        Paragraph(text=f"This model {output} {event_name(results)}{within(results, horizon)}.", style="answer"),
+        Paragraph(
+            text=f"This model {output} the event ({event_name(results)}){within(results, horizon)}.", style="answer"
+        ),
         Paragraph(text="Intended use", style="heading"),
         Paragraph(text=use),
         Paragraph(text="What it is based on", style="heading"),
-        Paragraph(text=f"{listed([results.label(name) for name in model.inputs], 20)}. {model.citation or ''}"),
+        Paragraph(text=f"{based_on(results, 20)} {model.citation or ''}".strip()),
         Paragraph(text="How it did on our patients", style="heading"),
         Paragraph(text=report.summary),
         Table(
@@ -45,4 +48,4 @@ def model_facts(results: Results, report: Document) -> Document:
         blocks.append(Paragraph(text=f"At {percent(results.thresholds[0])}, {listed([f'{v} {k}' for k, v in rates])}."))
     blocks += [Paragraph(text="Warnings", style="heading"), Bullets(items=warnings), Facts(items=hashes(results))]
     card = Section(id="facts", title="Model facts", blocks=blocks)
-    return report.model_copy(update={"kind": "Model facts", "title": model.title or model.name, "sections": [card]})
+    return report.model_copy(update={"kind": "Model facts", "title": model_name(results), "sections": [card]})

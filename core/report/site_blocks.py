@@ -21,12 +21,13 @@ _DRAWN = ("auc", "oe_ratio", "calibration_slope")
 
 
 def pooled_answer(pool: SitePool, when: str) -> str:
-    sentences = []
+    sentences, before = [], ""
     for metric, name in (("auc", "the AUC"), ("oe_ratio", "observed over expected risk")):
         if (measure := pool.measure(metric)) and (pooled := measure.pooled).mean.value is not None:
             sites = f"{pooled.sites}" + ("" if pooled.sites == len(pool.names) else f" of {len(pool.names)}")
             lower, upper, style = pooled.new_site.lower, pooled.new_site.upper, METRICS[metric].style
-            sentence = f"Over {sites} sites, {name}{when} averages {shown(metric, pooled.mean)}"
+            opening = name.capitalize() if sentences and sites == before else f"Over {sites} sites{when}, {name}"
+            sentence, before = f"{opening} averages {shown(metric, pooled.mean)}", sites
             if lower is not None and upper is not None:
                 sentence += f"; a new site can expect {number(lower, style)} to {number(upper, style)}"
             sentences.append(f"{sentence}.")

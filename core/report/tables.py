@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..metrics import METRICS
 from ..results import Results
 from .document import Table
-from .wording import at_horizon, percent, reasons, shown
+from .wording import at_horizon, model_name, percent, reasons, shown
 
 
 def measures_table(
@@ -27,7 +27,6 @@ def measures_table(
                 estimates += cells
                 explained.add(metric)
     widths = [2.2 if len(names) < 3 else 1.5, *[1.0] * len(names)]
-    table = Table(
-        caption=caption, columns=["Measure (95% limits)", *names], rows=rows, widths=widths, note=reasons(estimates)
-    )
+    columns = ["Measure (95% limits)", *(model_name(results, name) for name in names)]
+    table = Table(caption=caption, columns=columns, rows=rows, widths=widths, note=reasons(estimates))
     return [table] if rows else []

@@ -6,6 +6,7 @@ from ...validation.estimate import Estimate
 from ..metrics import METRICS, Style
 from ..privacy import SUPPRESSED, Count
 from ..results import Results
+from ..study.data import EVENT_FROM_DATES
 
 NOT_APPLICABLE = "–"
 
@@ -52,6 +53,11 @@ def with_share(count: Count, total: Count) -> str:
     return f"{count} ({number(count.exact / total.exact, 'percent')})" if count.exact and total.exact else str(count)
 
 
+def lies_within(estimate: Estimate | None, low: float, high: float) -> bool:
+    """Whether it has limits, and both are in that range."""
+    return side(estimate, low) == 1 and side(estimate, high) == -1
+
+
 def side(estimate: Estimate | None, ideal: float) -> int:
     """1 or -1 when the limits lie wholly above or below the ideal, else 0."""
     if estimate is None or estimate.lower is None or estimate.upper is None:
@@ -70,8 +76,22 @@ def at_horizon(results: Results, horizon: float | None) -> str:
 
 def event_name(results: Results) -> str:
     study = results.study
+    if not study.outcome_label and study.event_date and study.event == EVENT_FROM_DATES:
+        return study.event_date.replace("_", " ")
     coded = f" = {study.event_value}" if study.event_value else ""
     return study.outcome_label or f"{study.event.replace('_', ' ')}{coded}"
+
+
+def model_name(results: Results, name: str | None = None) -> str:
+    """What a reader should call that model, or the one under review: its title, unless another has the same."""
+    titles = {model.name: model.title or model.name.replace("_", " ") for model in results.models}
+    name = name or results.models[0].name
+    return titles[name] if [*titles.values()].count(titles.get(name, "")) == 1 else name
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 warning', '2 warnings'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def group_name(results: Results, group: str) -> str:

@@ -1,6 +1,5 @@
 """A development report: the validation of the test rows, with the sections on how the model was made."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from ...report.building import build_document
 from ...report.document import Block, Document, Facts, Paragraph, Section, Table
 from ...report.render.spreadsheet import render_csv
 from ...report.report import Report
+from ...report.sections.methods import method_blocks
 from ...report.standards.checklist import checklist_section
 from ...results import Address, Results
 from ...store.database import scratch
@@ -87,7 +87,7 @@ class DevelopmentReport(Report):
     def _adapted(self, section: Section) -> Section:
         """Methods and the abstract also tell of the development."""
         if section.id == "methods":
-            return section.model_copy(update={"blocks": [*self._methods(), *section.blocks]})
+            return section.model_copy(update={"blocks": [*method_blocks(methods(self.results)), *section.blocks]})
         if section.id in ("cohort", "baseline", "quality"):
             return section.model_copy(update={"title": f"{section.title} (test rows)"})
         if section.id != "abstract" or not isinstance(table := section.blocks[0], Table):
@@ -102,10 +102,6 @@ class DevelopmentReport(Report):
             for part, text in table.rows
         ]
         return section.model_copy(update={"blocks": [table.model_copy(update={"rows": rows})]})
-
-    def _methods(self) -> Iterator[Block]:
-        for heading, text in methods(self.results).items():
-            yield from (Paragraph(text=heading, style="heading"), Paragraph(text=text))
 
     def _external_sections(self) -> list[Section]:
         if self.external is None:

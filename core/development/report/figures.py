@@ -26,7 +26,7 @@ def mean_score(scores: list[float]) -> float:
 
 def path_figure(results: Results, record: DevelopmentRecord, name: str, trace: PathTrace) -> Figure:
     x: list[float | None] = np.log10(trace.strengths).round(4).tolist()
-    axis = Axis(label="Penalty (log10)", rules=[float(np.log10(trace.chosen))])
+    axis = Axis(label="Strength of the penalty (log10)", rules=[float(np.log10(trace.chosen))])
     at_choice = np.abs(trace.coefficients)[:, trace.strengths.index(trace.chosen)]
     leading = np.lexsort((-np.abs(trace.coefficients).max(axis=1), -at_choice))[:MOST_PATHS]
     lines = [
@@ -43,7 +43,7 @@ def path_figure(results: Results, record: DevelopmentRecord, name: str, trace: P
     measure = score_name(record) if trace.measure == "ranking" else "Gain in log-likelihood per row"
     return Figure(
         charts=[
-            Chart(title=f"Path: {name}", x=axis, y=Axis(label="Standardised coefficient"), series=lines),
+            Chart(title=f"Coefficients: {name}", x=axis, y=Axis(label="Standardised coefficient"), series=lines),
             Chart(title="Cross-validation of the penalty", x=axis, y=Axis(label=measure), series=[curve]),
         ],
         caption="The vertical line marks the chosen penalty, and the band one standard error.",
@@ -67,9 +67,12 @@ def rank_figures(results: Results, record: DevelopmentRecord, name: str, trace: 
         for learner, curve in trace.curves.items()
     ]
     variables = Axis(names=[results.label(variable) for variable in trace.variables])
-    counts = Axis(label="Variables in the model", names=[str(row + 1) for row in rows], rules=[kept - 1])
+    ticks = [str(row + 1) if row % (1 + len(rows) // 15) == 0 else "" for row in rows]
+    counts = Axis(label="Variables in the model", names=ticks, rules=[kept - 1])
     stability = Chart(title=f"Rank stability: {name}", x=Axis(label="Rank (1 is first)"), y=variables, series=points)
-    top = Chart(title=f"Top-k curves: {name}", x=counts, y=Axis(label=score_name(record)), series=curves)
+    top = Chart(
+        title=f"Performance as variables are added: {name}", x=counts, y=Axis(label=score_name(record)), series=curves
+    )
     return [
         Figure(charts=[stability], caption=f"Mean rank, and its central 95% over {trace.bootstraps} bootstraps."),
         Figure(

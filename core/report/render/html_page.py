@@ -13,13 +13,14 @@ body {{font: 16px/1.45 system-ui, sans-serif; color: {INK}; max-width: 60rem; ma
 h2, a {{color: {PALETTE[0]}}} h2 {{margin: 1.5rem 0 0}}
 section {{display: grid; grid-template-columns: 100%; gap: 1rem}}
 figure {{margin: 0; text-align: center}} figure img {{max-width: 100%; zoom: 1.4}} figcaption {{text-align: left}}
+nav ul {{columns: 2; list-style: none; padding: 0}}
 header img {{float: right; max-height: 3rem}} footer {{margin-top: 3rem}}
 """
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def render_html(document: Document, figures: list[str]) -> bytes:
-    svgs, parts = iter(figures), []
+    document, svgs, parts = document.numbered(), iter(figures), []
     for place, section in enumerate(document.sections):
         body = [f"<h2>{escape(section.title)}</h2>"] if place else []
         if place and section.tripod:
@@ -29,7 +30,7 @@ def render_html(document: Document, figures: list[str]) -> bytes:
         ]
         parts.append(f'<section id="{escape(section.id)}">{"".join(body)}</section>')
     links = "".join(f'<li><a href="#{escape(s.id)}">{escape(s.title)}</a></li>' for s in document.sections[1:])
-    parts.insert(1, f"<nav><h2>Contents</h2><ol>{links}</ol></nav>" if links else "")
+    parts.insert(1, f"<nav><h2>Contents</h2><ul>{links}</ul></nav>" if links else "")
     head = document.letterhead
     logo = f'<img alt="Logo" src="data:image/png;base64,{escape(head.logo)}">' if head.logo else ""
     return (

@@ -3,6 +3,8 @@
 import io
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -21,7 +23,7 @@ from .style import GREY, INK, RULE, Pen, pens, shares_rows, text_length, wrapped
 # In points.
 PAGE_WIDTH, _COLOUR_BAR = 493.0, 48.0
 # In characters.
-_NAME_LENGTH, _LEGEND_LENGTH = 46, 44
+_NAME_LENGTH, _LEGEND_LENGTH = 46, 48
 # A title's size over a label's.
 _BOLD = 1.22
 _MARKERS = "os^Dv"
@@ -55,12 +57,18 @@ _SETTINGS: dict[Any, Any] = {
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def draw_figure(figure: Figure) -> str:
-    """As SVG."""
+@contextmanager
+def print_style() -> Iterator[None]:
     with _ONE_AT_A_TIME, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # Text stays text in the SVG, and the typesetter finds a font for what DejaVu lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        output = io.StringIO()
+        yield
+
+
+def draw_figure(figure: Figure) -> str:
+    """As SVG."""
+    output = io.StringIO()
+    with print_style():
         FigureCanvasSVG(lay_out(figure)).print_svg(output, metadata={"Date": None, "Creator": None})
     return output.getvalue()
 
@@ -76,7 +84,7 @@ def lay_out(figure: Figure) -> Canvas:
         panels[place].set_yticks([])
         rows[place] = []
 
-    plot_height = 105.0 if figure.compact else 135.0
+    plot_height = 95.0 if figure.compact else 135.0 if len(charts) > 1 else 125.0
     if count := max(len(chart.y.names) for chart in charts):
         plot_height = max(count * (max(map(tallest, rows)) + 4), 40)
     upright = [_fitted(chart.y.label, plot_height + 25) for chart in charts]
@@ -85,8 +93,8 @@ def lay_out(figure: Figure) -> Canvas:
         for chart, names, label in zip(charts, rows, upright, strict=True)
     ]
     edges, each = panel_edges(width, margins)
-    titles = [_fitted(chart.title, (each + 12) / _BOLD) for chart in charts]
-    labels = [_fitted(chart.x.label, each + 20) for chart in charts]
+    titles = [_fitted(chart.title, (each + 4) / _BOLD) for chart in charts]
+    labels = [_fitted(chart.x.label, each + 10) for chart in charts]
     ticks = max(_rule_x(axes, chart.x, each) for chart, axes in zip(charts, panels, strict=True)) + 9
     if all(list(key) == list(keys[0]) for key in keys):
         keys, legends = keys[:1], [Legend(list(keys[0]), width - edges[0])]
@@ -176,7 +184,7 @@ def _draw_heat(chart: Chart, axes: Axes, colour_bar: Axes, width: float) -> None
 
 def _rule_x(axes: Axes, axis: Axis, width: float) -> float:
     """Gives the height of its labels. Names too wide for their place are turned on end."""
-    room = width / max(len(axis.names), 1) - 2
+    room = width / max(sum(map(bool, axis.names)), 1) - 2
     longest_word = widest(word for name in axis.names for word in name.split())
     if axis.names and (longest_word > room or widest(axis.names) > 1.7 * room):
         labels = _rule_axis(axes.xaxis, axis, 26, lines=1)

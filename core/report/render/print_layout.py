@@ -16,6 +16,8 @@ from .style import is_wide
 FONT_SIZE, LINE = 7.0, 8.6
 LEGEND_KEY, LEGEND_LINE = 34.0, 9.6
 PANEL_GAP = 14.0
+# The room that matplotlib leaves for a character that its font lacks.
+_BORROWED_GLYPH = 1.16
 
 
 @cache
@@ -23,7 +25,7 @@ def _advance(character: str) -> float:
     """As a share of the font's size."""
     font = get_font(findfont("DejaVu Sans"))
     if is_wide(character) or not font.get_char_index(ord(character)):
-        return 1.0
+        return _BORROWED_GLYPH
     font.set_size(100, 72)
     return font.load_char(ord(character)).linearHoriAdvance / 65536 / 100
 

@@ -12,7 +12,7 @@
   [Page #counter(page).display("1 of 1", both: true)],
 )))
 #set heading(numbering: "1")
-#show heading: it => block(above: 1.7em, below: 0.7em, sticky: true, sans(11.5pt, weight: "bold", fill: blue, it))
+#show heading: it => sans(11.5pt, weight: "bold", fill: blue, it)
 #show figure.caption: it => align(left, block(width: 100%, sticky: it.position == top, sans(7.3pt)[
   *#it.supplement #context it.counter.display().* #it.body
 ]))
@@ -55,7 +55,7 @@
     }).flatten(),
     table.hline(stroke: 0.8pt + ink),
   ))
-  block(breakable: it.rows.len() > 9, above: 1.1em, below: 1.2em, {
+  block(breakable: it.rows.len() > 8, above: 1.1em, below: 1.2em, {
     if it.caption == "" { body } else { figure(body, kind: table, caption: it.caption) }
     if it.note != "" { block(above: 0.5em, sans(6.6pt, fill: grey, it.note)) }
   })
@@ -87,18 +87,21 @@
   } else { [#sans(6.5pt, fill: grey, label) \ #sans(8pt, value)] }),
 ))
 
-#let draw(it) = if it.type == "table" { draw-table(it) } else if it.type == "flow" { draw-flow(it) } else if it.type == "facts" {
+#let draw(it, numbered: true) = if it.type == "table" { draw-table(it) } else if it.type == "flow" { draw-flow(it) } else if it.type == "facts" {
   draw-facts(it)
 } else if it.type == "bullets" { list(..it.items) } else if it.type == "figure" {
   let picture = image(bytes(it.svg), format: "svg", alt: it.alt)
-  block(breakable: false, width: 100%, if it.caption == "" { align(center, picture) } else { figure(picture, caption: it.caption) })
+  block(breakable: false, width: 100%, if numbered and it.caption != "" { figure(picture, caption: it.caption) } else {
+    align(center, picture)
+    if it.caption != "" { block(above: 0.4em, sans(7pt, fill: grey, it.caption)) }
+  })
 } else if it.style == "answer" {
-  block(width: 100%, fill: wash, stroke: (left: 2pt + blue), inset: 7pt, sticky: true, breakable: false, text(size: 11pt, it.text))
+  block(width: 100%, fill: wash, stroke: (left: 2pt + blue), inset: 7pt, breakable: false, text(size: 11pt, it.text))
 } else if it.style == "heading" {
-  block(above: 1.1em, below: 0.65em, sticky: true, sans(8.3pt, weight: "bold", it.text))
-} else if it.style == "method" { par(text(size: 9pt, fill: grey, it.text)) } else { par(it.text) }
+  block(above: 1em, below: 0.55em, sticky: true, sans(8.3pt, weight: "bold", it.text))
+} else if it.style == "method" { par(text(size: 8.5pt, fill: grey, it.text)) } else { par(text(size: 10pt, it.text)) }
 
-// Page one must stay one page, so it shrinks a little when names or answers run long.
+// Page one must stay one page, so it is scaled to fill it, however long its names and answers run.
 #let (front, ..sections) = report.sections
 #metadata(none) #label(front.id)
 #layout(space => {
@@ -107,10 +110,12 @@
       if report.logo != () { image(bytes(report.logo), height: 10mm, width: 50mm, fit: "contain", alt: "Logo") })
     if "notice" in report { block(sans(8pt, weight: "bold", report.notice)) }
     block(above: 0.7em, below: 1em, sans(15pt, weight: "bold", report.title))
-    for it in front.blocks { draw(it) }
+    set block(spacing: 1.15em)
+    show regex("\\([−\\d.%]+ to [−\\d.%]+\\)"): box
+    for it in front.blocks { draw(it, numbered: false) }
   }
   let fits(factor) = measure(block(width: space.width / factor, content)).height * factor <= space.height - 2pt
-  let factor = range(100, 55, step: -3).map(step => step / 100).find(fits)
+  let factor = range(if sections == () { 100 } else { 112 }, 55, step: -3).map(step => step / 100).find(fits)
   if factor in (1.0, none) { content } else {
     place(scale(factor * 100%, origin: top + left, reflow: true, block(width: space.width / factor, content)))
   }
@@ -119,12 +124,21 @@
 #if sections != () {
   pagebreak()
   block(sans(11.5pt, weight: "bold", fill: blue)[Contents])
-  sans(8pt, outline(title: none, depth: 1))
+  context sans(8pt, {
+    let entries = query(heading).map(it => link(it.location(), {
+      box(width: 1.8em, numbering(it.numbering, ..counter(heading).at(it.location())))
+      [#it.body #box(width: 1fr, repeat(gap: 0.15em)[.]) #counter(page).at(it.location()).first()]
+    }))
+    let halves = entries.chunks(calc.max(1, calc.ceil(entries.len() / 2)))
+    grid(columns: (1fr, 1fr), gutter: 2.5em, ..halves.map(half => half.join(linebreak())))
+  })
 }
 #for (place, section) in sections.enumerate() {
   if section.appendix and not (place > 0 and sections.at(place - 1).appendix) { counter(heading).update(0) }
   set heading(numbering: if section.appendix { "A" } else { "1" })
-  [#heading(section.title) #label(section.id)]
-  if section.tripod != () { block(above: 0pt, sticky: true, sans(6.5pt, fill: grey)[TRIPOD+AI #section.tripod.join(", ")]) }
+  block(above: 1.8em, below: 0.8em, sticky: true, grid(
+    columns: (1fr, auto), align: bottom, [#heading(section.title) #label(section.id)],
+    if section.tripod != () { sans(6.5pt, fill: grey)[TRIPOD+AI #section.tripod.join(", ")] },
+  ))
   for it in section.blocks { draw(it) }
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import docx
 from docx.document import Document as WordFile
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
@@ -19,7 +20,7 @@ _SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
 def render_word(document: Document, figures: list[bytes]) -> bytes:
-    document = Document.model_validate(printable_content(document.model_dump()))
+    document = Document.model_validate(printable_content(document.numbered().model_dump()))
     word = _blank(document)
     pngs = iter(figures)
     for place, section in enumerate(document.sections):
@@ -31,7 +32,9 @@ def render_word(document: Document, figures: list[bytes]) -> bytes:
             ).paragraph_format.keep_with_next = True
         for block in section.blocks:
             if isinstance(block, Figure):
-                word.add_picture(io.BytesIO(next(pngs)), width=int(_TEXT_WIDTH * block.width_share()))
+                holder = word.add_paragraph()
+                holder.paragraph_format.keep_with_next, holder.alignment = True, WD_ALIGN_PARAGRAPH.CENTER
+                holder.add_run().add_picture(io.BytesIO(next(pngs)), width=int(_TEXT_WIDTH * block.width_share()))
                 word.add_paragraph(block.caption, "Caption")
             else:
                 _add(word, block)
@@ -47,7 +50,9 @@ def _blank(document: Document) -> WordFile:
     page = word.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(18)
-    page.footer.paragraphs[0].text = f"{document.date} · {FOOTER}"
+    footer = page.footer.paragraphs[0]
+    footer.text = f"{document.date} · {FOOTER} · Page "
+    footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     styles: Any = word.styles
     for name, size in (("Normal", 9.5), ("Title", 18), ("Footer", 7.5), ("Caption", 8), ("Heading 2", 10.5)):
         styles[name].font.size = Pt(size)

@@ -1,13 +1,13 @@
 """Do effects stay the same over time, and are they straight lines?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...analyses.assumptions import MOST_AFT_ROWS, Assumptions, Effect, Levels, Spline
 from ...results import Results
 from ...study.assumptions import MOST_PREDICTORS
 from ..building import SectionPlan
-from ..charts import series_of, time_axis
-from ..document import Axis, Block, Chart, Figure, Paragraph, Series, Table
+from ..charts import in_pairs, series_of, time_axis
+from ..document import Axis, Block, Chart, Paragraph, Series, Table
 from ..significance import chi_square_text, p_clause, p_text
 from ..wording import NOT_APPLICABLE, at_horizon, listed, number, plain, reasons, with_limits
 
@@ -52,10 +52,10 @@ def _assumptions(results: Results) -> Iterator[Block]:
     yield Paragraph(text=_answer(results, record), style="answer")
     yield from _effects(results, record)
     yield from _alternatives(results, record)
-    yield from _in_rows([_spline_chart(results, spline) for spline in record.splines], _spline_caption(results, record))
+    yield from in_pairs([_spline_chart(results, spline) for spline in record.splines], _spline_caption(results, record))
     if results.kind != "binary":
         charts = [chart for one in record.levels if (chart := _curves_chart(results, record, one))]
-        yield from _in_rows(charts, "Observed risk by level, not adjusted for the other predictors.")
+        yield from in_pairs(charts, "Observed risk by level, not adjusted for the other predictors.")
     if record.levels:
         yield _levels_table(results, record)
     if record.left_out:
@@ -124,11 +124,6 @@ def _alternatives(results: Results, record: Assumptions) -> Iterator[Table]:
         rows=[[_term(results, effect), with_limits(ratio)] for effect, ratio in pairs],
         note=f"Below 1, the event comes sooner. AIC: {criteria}.{sample} {reasons([*fit.time_ratios])}".strip(),
     )
-
-
-def _in_rows(charts: Sequence[Chart], caption: str) -> Iterator[Figure]:
-    for start in range(0, len(charts), 2):
-        yield Figure(charts=[*charts[start : start + 2]], caption=caption * (start + 2 >= len(charts)))
 
 
 def _spline_chart(results: Results, spline: Spline) -> Chart:

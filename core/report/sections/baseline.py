@@ -22,8 +22,9 @@ def _baseline(results: Results) -> Iterator[Block]:
             caption="Characteristics of the analysed patients",
             columns=["Characteristic", "Median (quartiles) or number (%)", "Mean (SD)", "Missing"],
             rows=[row for found in baseline.characteristics for row in _rows(results, found, flow.analysed)],
-            widths=[2, 2, 1.2, 1],
-            note="Identifiers, dates and free text are not described. A range stands for a suppressed count.",
+            widths=[2.9, 2, 1.2, 0.9],
+            note="Identifiers, dates and free text are not described."
+            + " A range in place of a count hides a small one." * (results.study.min_cell > 1),
         )
     yield from group_blocks(results, ("development", "column"))
     if correlations := results.detail(Correlations):

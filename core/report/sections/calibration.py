@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...results import Results
 from ..building import SectionPlan
-from ..charts import calibration_chart
-from ..document import Block, Figure, Paragraph
+from ..charts import calibration_chart, in_pairs
+from ..document import Block, Paragraph
 from ..questions import calibration
 from ..tables import measures_table
 
@@ -16,14 +16,14 @@ _ERRORS = ("ici", "e50", "e90", "brier", "brier_scaled")
 def _calibration(results: Results) -> Iterator[Block]:
     if not any(model.risk_at for model in results.models):
         return
-    yield Paragraph(text=calibration(results).answer, style="answer")
+    answer = calibration(results)
+    yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
     charts = [chart for horizon in results.horizons if (chart := calibration_chart(results, horizon))]
     caption = (
         "Where the curve lies above the diagonal, the risks are too low; below it, too high. Band and bars "
         "are 95% limits."
     )
-    for start in range(0, len(charts), 2):
-        yield Figure(charts=charts[start : start + 2], caption=caption)
+    yield from in_pairs(charts, caption)
     yield from measures_table(results, _MEASURES + _ERRORS, "Calibration and overall accuracy")
 
 

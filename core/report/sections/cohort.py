@@ -54,6 +54,8 @@ def _methods(results: Results) -> dict[str, str]:
         sentences.append(f"Follow-up ran from '{study.index_date}'{f' to {named}' if named else ''}{closed}.")
     if study.weight:
         sentences.append(f"Estimates are weighted by '{study.weight}'; counts of patients are not.")
+    if results.kind != "binary":
+        sentences.append("Median follow-up is the reverse Kaplan-Meier estimate.")
     return {"Participants": " ".join(sentences)} if sentences else {}
 
 
@@ -69,13 +71,11 @@ def _cohort(results: Results) -> Iterator[Block]:
         limits = (
             f" (95% limits {plain(median.lower)} to {plain(median.upper)})" if median.lower and median.upper else ""
         )
-        text += (
-            f" Median follow-up by reverse Kaplan-Meier was {plain(median.value)} {results.study.time_unit}{limits}."
-        )
+        text += f" Median follow-up was {plain(median.value)} {results.study.time_unit}{limits}."
     yield Paragraph(text=text, style="answer")
     yield FlowDiagram(stages=_stages(flow), endings=_endings(results, flow.fates[0], flow.analysed))
     for fate in flow.fates[1:]:
-        yield Paragraph(text="; ".join(_endings(results, fate, flow.analysed)).replace("\n", ": ") + ".")
+        yield Paragraph(text=". ".join(_endings(results, fate, flow.analysed)).replace("\n", ": ") + ".")
     if (curve := results.curve("risk_over_time", None, None)) and len(curve.x) > 1:
         y = Axis(label="Observed risk", percent=True)
         chart = Chart(

@@ -8,7 +8,7 @@ from ..building import SectionPlan
 from ..charts import series_of, time_axis
 from ..document import Axis, Block, Chart, Figure, Paragraph, Table
 from ..questions import comparison
-from ..wording import at_horizon, percent, reasons, shown
+from ..wording import at_horizon, model_name, percent, reasons, shown
 
 
 def _comparison(results: Results) -> Iterator[Block]:
@@ -26,22 +26,22 @@ def _comparison(results: Results) -> Iterator[Block]:
         estimates += cells
     yield Paragraph(text=comparison(results).answer, style="answer")
     yield Table(
-        caption=f"Paired differences: {reviewed} minus each comparator",
-        columns=["Difference (95% limits)", *others],
+        caption="The model under review minus each comparator, on the same patients",
+        columns=["Difference (95% limits)", *(model_name(results, other) for other in others)],
         rows=rows,
-        note=f"Above zero favours {reviewed}, except for Brier scores and mean error, where lower is better. "
-        f"{reasons(estimates)}",
+        note="Above zero favours the model under review, except for the Brier score and mean error, where lower is "
+        f"better. {reasons(estimates)}",
     )
     curves = [results.curve("auc_over_time", pair, None) for pair in pairs]
     if series := [
-        series_of(curve, f"Against {other}", place, limits=len(others) < 3)
+        series_of(curve, f"Against {model_name(results, other)}", place, limits=len(others) < 3)
         for place, (other, curve) in enumerate(zip(others, curves, strict=True), start=1)
         if curve
     ]:
         y = Axis(label="Difference in AUC", rules=[0])
         chart = Chart(title="Difference in AUC over time", x=time_axis(results), y=y, series=series)
-        bands = " Bands are 95% limits at each time." if len(others) < 3 else ""
-        yield Figure(charts=[chart], caption=f"Above zero, {reviewed} ranks better.{bands}", compact=True)
+        bands = " Bands are 95% limits." if len(others) < 3 else ""
+        yield Figure(charts=[chart], caption=f"Above zero, the model under review ranks better.{bands}", compact=True)
 
 
 SECTION = SectionPlan("comparison", 60, "Comparison of models", ("23a",), _comparison)

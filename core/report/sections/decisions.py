@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ...results import Results
 from ..building import SectionPlan
-from ..charts import decision_chart
-from ..document import Block, Figure, Paragraph
+from ..charts import decision_chart, in_pairs
+from ..document import Block, Paragraph
 from ..questions import usefulness
 from ..tables import measures_table
-from ..wording import plain
+from ..wording import percent, plain
 
 _MEASURES = ("flag_rate", "sensitivity", "specificity", "ppv", "npv", "net_benefit", "net_benefit_gain")
 
@@ -18,15 +18,14 @@ def _decisions(results: Results) -> Iterator[Block]:
         return
     answer, threshold = usefulness(results), results.thresholds[0]
     yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
+    flagged = plain(float(f"{1 / threshold:.2g}"))
     yield Paragraph(
-        text=f"A threshold is a trade-off. This one accepts flagging {plain(1 / threshold)} patients to find one "
-        "who has "
-        "the event. The model is useful where its curve lies above both grey lines."
+        text=f"A threshold is a trade-off. This one accepts flagging about {flagged} patients to find one who has the "
+        "event. The model is useful where its curve lies above both grey lines."
     )
     charts = [chart for horizon in results.horizons if (chart := decision_chart(results, horizon))]
-    for start in range(0, len(charts), 2):
-        caption = "Net benefit at each threshold, with a 95% band. The upright line marks the first threshold."
-        yield Figure(charts=charts[start : start + 2], caption=caption)
+    caption = f"Net benefit at each threshold, with a 95% band. The upright line marks {percent(threshold)}."
+    yield from in_pairs(charts, caption)
     yield from measures_table(results, _MEASURES, "Consequences of flagging", by_threshold=True)
 
 

@@ -25,10 +25,15 @@ def _development(results: Results) -> Iterator[Block]:
         return
     ranking = next((change for change in record.changes if change.metric in _RANKING), None)
     if ranking and ranking.difference and ranking.difference.value is not None:
-        verdict = {1: "better", -1: "less well", 0: "neither clearly better nor worse"}[side(ranking.difference, 0)]
+        verdicts = {
+            1: "ranks patients better",
+            -1: "ranks patients less well",
+            0: "is not shown to rank better or worse",
+        }
+        verdict = verdicts[side(ranking.difference, 0)]
         difference = f"{METRICS[ranking.metric].label} {shown(ranking.metric, ranking.difference, signed=True)}"
         where = "was reported for" if record.published else "in"
-        text = f"It ranks patients {verdict} here than {where} its development cohort: {difference}."
+        text = f"It {verdict} here than {where} its development cohort: {difference}."
         yield Paragraph(text=text, style="answer")
     yield Paragraph(
         text="A model looks better than it is on the patients it was built on, so some fall is usual. The AUC also "

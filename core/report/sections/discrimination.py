@@ -53,15 +53,16 @@ def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:
 
 
 def _discrimination(results: Results) -> Iterator[Block]:
-    yield Paragraph(text=ranking(results).answer, style="answer")
+    answer = ranking(results)
+    yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
     yield from measures_table(results, ("auc", "c_harrell", "c_uno"), "Discrimination")
     hidden = (
         " Neighbouring bars are levelled where one would reveal a small count." if results.study.min_cell > 1 else ""
     )
-    for horizon in results.horizons:
+    caption = "The further the curve bows above the diagonal, and the less the two groups overlap, the better."
+    for place, horizon in enumerate(results.horizons):
         if charts := _roc_chart(results, horizon) + _distribution_chart(results, horizon):
-            caption = "The further the curve bows above the diagonal, and the less the two groups overlap, the better."
-            yield Figure(charts=charts, caption=caption + hidden)
+            yield Figure(charts=charts, caption="As above." if place else caption + hidden)
     if series := model_series(results, "auc_over_time", None):
         chart = Chart(title="AUC over time", x=time_axis(results), y=Axis(label="AUC", rules=[0.5]), series=series)
         caption = "How well patients with the event by each time are told from the rest, with a 95% band."

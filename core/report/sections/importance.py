@@ -18,6 +18,9 @@ Label = Callable[[str], str]
 
 
 def importance_blocks(record: PermutationImportance, study: Study, label: Label) -> Iterator[Block]:
+    if record.reason:
+        yield Paragraph(text=record.reason)
+        return
     horizon = next(iter(study.horizon_times()), None)
     ranked = sorted((i for i in record.importances if i.time == horizon), key=lambda i: -(i.auc_fall.value or 0))
     if not (ranked := ranked[:_MOST_LISTED]):
@@ -35,7 +38,7 @@ def importance_blocks(record: PermutationImportance, study: Study, label: Label)
     ]
     if charts:
         caption = "How much worse the model does when one input is shuffled between patients, with 95% limits."
-        yield Figure(charts=charts, caption=caption)
+        yield Figure(charts=charts, caption=caption, compact=True)
     yield Table(
         caption=f"Permutation importance{when}",
         columns=["Input", *_MEASURES.values()],

@@ -99,7 +99,8 @@ def _methods(results: Results) -> dict[str, str]:
             f" Other missing inputs were imputed {found.imputations} times by chained equations, with "
             f"{_LEARNERS[study.imputation_learner]}, from {predictors} and {outcome}. This assumes that values are "
             "missing at random given those. Estimates were pooled by Rubin's rules: the AUC and C on the logit scale, "
-            "O/E on the log scale, and the others as they are. The resamples were shared out among the imputations."
+            "O/E on the log scale, and the others as they are. The resamples were shared out among the imputations. "
+            "The ROC curve, histograms, grouped calibration points and explanations are drawn from the first one."
         )
     return {"Missing data": text}
 

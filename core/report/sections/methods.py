@@ -6,9 +6,10 @@ from importlib.metadata import version
 
 from ...metrics import METRICS
 from ...results import Results
+from ...study.data import EVENT_FROM_DATES
 from ..building import SectionPlan, section_plans
 from ..document import Block, Paragraph, Table
-from ..wording import event_name, listed, percent
+from ..wording import event_name, listed, model_name, percent
 
 _SMOOTHERS = {
     "binary": "logistic regression on the logit of the risk",
@@ -19,7 +20,9 @@ _SMOOTHERS = {
 
 def _outcome(results: Results) -> str:
     study = results.study
-    text = f"The event was {event_name(results)}, read from the column '{study.event}'."
+    dated = study.event_date and study.event == EVENT_FROM_DATES
+    source = f"a date in the column '{study.event_date}'" if dated else f"the column '{study.event}'"
+    text = f"The event was “{event_name(results)}”, read from {source}."
     if study.competing_values:
         text += f" Competing events, coded {listed([*study.competing_values])}, counted as not having the event."
     if results.kind == "binary":
@@ -27,11 +30,9 @@ def _outcome(results: Results) -> str:
     estimator = "Aalen-Johansen" if results.kind == "competing" else "Kaplan-Meier"
     horizons = listed([str(study.duration(horizon)) for horizon in study.horizon_times()], 20)
     return (
-        f"{text} Performance was judged at {horizons}, with observed risk from the {estimator} estimator. "
-        "Patients lost "
-        "earlier were allowed for by inverse probability of censoring weights from the Kaplan-Meier curve "
-        "of censoring, "
-        "with events before censorings at tied times. This assumes that being lost is unrelated to risk."
+        f"{text} Performance was judged at {horizons}, with observed risk from the {estimator} estimator. Patients "
+        "lost earlier were allowed for by inverse probability of censoring weights from the Kaplan-Meier curve of "
+        "censoring, with events before censorings at tied times. This assumes that being lost is unrelated to risk."
     )
 
 
@@ -56,22 +57,34 @@ def _measures(results: Results) -> str:
 def _limits(results: Results) -> str:
     by_method: dict[str, dict[str, None]] = defaultdict(dict)
     for address, estimate in results.values.items():
-        if estimate.method and address.metric in METRICS and address.group is None:
+        if estimate.method and address.metric in METRICS and address.metric != "net_benefit_all" and not address.group:
             by_method[estimate.method][METRICS[address.metric].label] = None
-    methods = "; ".join(f"{method} ({', '.join(labels)})" for method, labels in by_method.items())
-    return (
-        f"Limits are 95% confidence limits: {methods}. The bootstrap drew {results.study.bootstrap:,} "
-        "Poisson resamples of "
-        f"patients with seed {results.study.seed}, estimating the censoring weights afresh in each."
-    )
+    if not by_method:
+        return "No confidence limits could be given."
+    methods = "; ".join(f"{method} for {listed([*labels], 30)}" for method, labels in by_method.items())
+    text = f"Limits are 95% confidence limits: {methods}."
+    if any("bootstrap" in (estimate.method or "") for estimate in results.values.values()):
+        afresh = "" if results.kind == "binary" else ", estimating the censoring weights afresh in each"
+        study = results.study
+        text += f" The bootstrap drew {study.bootstrap:,} Poisson resamples of patients with seed {study.seed}{afresh}."
+    if any("m-out-of-n" in method for method in by_method):
+        text += " The cohort being large, it resampled a random part of it, and rescaled the spread to the whole."
+    return text
+
+
+def method_blocks(parts: dict[str, str]) -> Iterator[Block]:
+    """Each text under its heading, a paragraph to a line."""
+    for heading, text in parts.items():
+        yield Paragraph(text=heading, style="heading")
+        yield from (Paragraph(text=line.strip()) for line in text.split("\n"))
 
 
 def _methods(results: Results) -> Iterator[Block]:
     study = results.study
     parts = {
         "Outcome": _outcome(results),
-        "Predictions": " ".join(
-            f"{model.name}{f' ({model.citation})' if model.citation else ''}: {model.method}"
+        "Predictions": "\n".join(
+            f"{model_name(results, model.name)}{f' ({model.citation})' if model.citation else ''}: {model.method}"
             for model in results.models
         ),
         "Measures": _measures(results),
@@ -84,12 +97,10 @@ def _methods(results: Results) -> Iterator[Block]:
             f"Counts from 1 to {study.min_cell - 1} are suppressed, with the figures that would reveal them."
         )
     parts["Software"] = f"CohortLens {version('cohortlens')}. The study file saved with this report reruns it."
-    for heading, text in parts.items():
-        yield Paragraph(text=heading, style="heading")
-        yield Paragraph(text=text)
+    yield from method_blocks(parts)
     hashes = [
         ["Data", results.cohort_digest],
-        *([f"Model {m.name}", m.digest] for m in results.models),
+        *([f"Model: {model_name(results, m.name)}", m.digest] for m in results.models),
         ["Settings", study.digest()],
         *map(list, results.stamps.items()),
     ]

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from ...governance.trends import WATCHED, Monitoring, Point, baseline, printed
 from ...results import Results
 from ..building import SectionPlan
-from ..document import Axis, Block, Bullets, Chart, Figure, Paragraph, Series, Table
-from ..wording import reasons
+from ..charts import in_pairs
+from ..document import Axis, Block, Bullets, Chart, Paragraph, Series, Table
+from ..wording import counted, reasons
 
 _MOST_TICKS = 9
 
@@ -16,9 +17,7 @@ def _monitoring(results: Results) -> Iterator[Block]:
     if (monitoring := results.detail(Monitoring)) is None or not monitoring.compared:
         return
     if count := len(monitoring.alerts):
-        yield Paragraph(
-            text=f"{count} alert{'s' * (count > 1)}: something has changed since the baseline.", style="answer"
-        )
+        yield Paragraph(text=f"{counted(count, 'alert')}: something has changed since the baseline.", style="answer")
         yield Bullets(items=monitoring.alerts)
     elif max(len(monitoring.periods), len(monitoring.extracts)) < 2:
         yield Paragraph(text="All patients fall in one period, so there is nothing to compare.", style="answer")
@@ -43,9 +42,7 @@ def _trend(results: Results, unit: str, points: list[Point]) -> Iterator[Block]:
     names = [name for name in WATCHED if any(name in point.measures for point in points)]
     labels = [point.label if unit == "Period" else str(place + 1) for place, point in enumerate(points)]
     charts = [chart for name in names if (chart := _chart(name, unit, labels, points))] if len(points) > 1 else []
-    for start in range(0, len(charts), 2):
-        caption = "Bars are 95% limits. The line marks the baseline." if start + 2 >= len(charts) else ""
-        yield Figure(charts=charts[start : start + 2], caption=caption, compact=True)
+    yield from in_pairs(charts, "Bars are 95% limits. The line marks the baseline.", compact=True)
     rows = []
     for place, point in enumerate(points):
         notes = ", ".join(filter(None, ["baseline" * (place == baseline(points)), point.note]))
@@ -65,7 +62,7 @@ def _cell(results: Results, point: Point, name: str) -> str:
     if estimate and estimate.value is None and (name == "shift" or point.note == "not matured") and not estimate.upper:
         return "–"
     text = printed(estimate, name, gap="\n")
-    return f"{text}, {results.label(point.shifted)}" if name == "shift" and point.shifted else text
+    return f"{text} in {results.label(point.shifted)}" if name == "shift" and point.shifted else text
 
 
 def _chart(name: str, unit: str, labels: list[str], points: list[Point]) -> Chart | None:

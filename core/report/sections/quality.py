@@ -39,8 +39,12 @@ def _quality(results: Results) -> Iterator[Block]:
     assert quality is not None
     tally = Counter(check.status for check in quality.checks)
     ran = len(quality.checks) - tally["not applicable"] - tally["skipped"]
-    yield Paragraph(text=f"{tally['passed']} of the {ran} checks that applied were passed.", style="answer")
-    for overridden, last, caption in ((True, "Reason for going on", "Overridden stops"), (False, "What to do", "")):
+    passed = "All" if tally["passed"] == ran else f"{tally['passed']} of the"
+    yield Paragraph(text=f"{passed} {ran} checks that applied were passed.", style="answer")
+    for overridden, last, caption in (
+        (True, "Reason for going on", "Overridden stops"),
+        (False, "What to do", "Warnings"),
+    ):
         if findings := [f for f in results.findings if (f.override is not None) == overridden]:
             yield Table(
                 caption=caption,

@@ -44,11 +44,13 @@ def _subgroups(results: Results) -> Iterator[Block]:
     named, everyone = {*found.too_low, *found.too_high, *found.harmed}, [(g, g.levels) for g in groupings]
     many = sum(len(grouping.levels) for grouping in groupings) > MANY_GROUPS
     yield Paragraph(text=f"Who is served worse? {served_worse(results)[0]}", style="answer")
+    judged = (
+        "Groups are judged on whether their risks are right (O/E) and on the net benefit that the model adds, allowing "
+        "for the number of groups compared. Wide limits mean that the question is open. "
+    )
     yield Paragraph(
-        text="Groups are judged on whether their risks are right (O/E) and on the net benefit that the model adds, "
-        "allowing for the number of groups compared. Wide limits mean that the question is open, not that the groups "
-        "are served alike. The AUC falls within the bands of a strong predictor, such as age, because patients in one "
-        "band are more alike; that alone is no fault in the model."
+        text=f"{judged if horizon in results.models[0].risk_at else ''}The AUC falls within the bands of a strong "
+        "predictor, such as age, because patients in one band are more alike; that alone is no fault in the model."
     )
     yield from group_forest(results, groupings, named)
     for time in results.horizons:
@@ -111,7 +113,8 @@ def _table(
                 row.append(shown(metric, estimates[-1], signed=bool(suffix), gap=f"{mark}\n"))
             rows.append(row)
     if metrics:
-        widths = [1.2, *(0.75 if METRICS[metric].style == "count" else 1.1 for metric in metrics)]
+        first = 1.2 if max(len(level) for _, levels in chosen for level in levels) < 30 else 1.9
+        widths = [first, *(0.7 if METRICS[metric].style == "count" else 1.1 for metric in metrics)]
         columns = ["Group", *(METRICS[metric].label for metric in metrics)]
         yield Table(
             caption=caption, columns=columns, rows=rows, widths=widths, note=f"{note} {reasons(estimates)}".strip()
@@ -149,14 +152,19 @@ def _methods(results: Results) -> dict[str, str]:
     crossed = [f"{' by '.join(map(results.label, columns))}" for columns in study.intersections]
     if not (columns := listed([*map(results.label, study.groupings()), *crossed], 60)):
         return {}
+    censoring = "" if results.kind == "binary" else ", and censoring,"
     text = (
-        f"Groups were formed by {columns}. Every measure, and censoring, was estimated within each group. A group was "
-        f"judged if at least {FEWEST_EVENTS} patients had, or were expected to have, each outcome, and its curves were "
-        f"drawn from {EVENTS_FOR_CURVES}. To say who is served worse, each group was compared with the largest on O/E "
-        "(cube-root scale), and on net benefit gained where that was below zero. Critical values allowed for all "
-        "groups at once (Dunnett within an attribute, Šidák across them), so that about 5% of studies raise a false "
-        "alarm. Gaps were marked by the same allowance, one measure at a time."
+        f"Groups were formed by {columns}. Every measure{censoring} was estimated within each group. A group was "
+        f"judged if at least {FEWEST_EVENTS} patients had, or were expected to have, each outcome."
     )
+    if results.horizons[0] in results.models[0].risk_at:
+        text += (
+            f" Its curves were drawn if {EVENTS_FOR_CURVES} had. To say who is served worse, each group was compared "
+            "with its attribute's reference group on O/E (cube-root scale), and on net benefit gained where that was "
+            "below zero. Critical values allowed for all groups at once (Dunnett within an attribute, Šidák across "
+            "them), so that about 5% of studies raise a false alarm. Gaps were marked by the same allowance, one "
+            "measure at a time."
+        )
     if study.attributes():
         text += (
             " The interaction test was the Wald test that the groups share one slope on the prediction, with Holm's "

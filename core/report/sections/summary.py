@@ -4,21 +4,30 @@ from collections.abc import Iterator
 
 from ...analyses.acceptance import Acceptance
 from ...governance.trends import Monitoring
+from ...privacy import SUPPRESSED
 from ...results import Results
+from ...study.criteria import metric_of
 from ..building import SectionPlan
 from ..charts import calibration_chart, decision_chart
-from ..document import Block, Facts, Figure, Paragraph, Table
+from ..document import Block, Chart, Facts, Figure, Paragraph, Table
 from ..questions import answers, lead, summary_sentences
-from ..wording import event_name, percent
+from ..wording import counted, event_name, listed, model_name, percent
 from .acceptance import tally_in_words
 from .discrimination import ranking_charts
+
+_HOW_TO_READ = {
+    "Calibration": "Calibration: risks are right where the curve follows the diagonal, and too low where it is above.",
+    "Decision curve": "Decision curve: the model helps where its curve is above both grey lines.",
+    "ROC curve": "ROC curve: the further above the diagonal, the better the ranking.",
+    "Risk by band": "Bands: the risk observed among patients with similar scores, with 95% limits.",
+}
 
 
 def _summary(results: Results) -> Iterator[Block]:
     model, horizon = results.models[0], results.horizons[0]
     yield Facts(
         items=[
-            ("Model", model.title or model.name),
+            ("Model", model_name(results)),
             ("Cohort", results.cohort_name),
             ("Outcome", event_name(results)),
             ("Horizon", "None: a yes or no outcome" if horizon is None else str(results.study.duration(horizon))),
@@ -29,21 +38,43 @@ def _summary(results: Results) -> Iterator[Block]:
         yield Paragraph(text=" ".join(results.caveats))
     rows = [[answer.question, answer.answer, answer.evidence] for answer in answers(results)]
     if acceptance := results.detail(Acceptance):
-        rows.append(["Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", "See Acceptance criteria"])
+        rows.append(["Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", _unmet(acceptance)])
     if (monitoring := results.detail(Monitoring)) and monitoring.compared:
         alerts = monitoring.alerts
-        more = f"{len(alerts)} alerts in all; see Monitoring" if len(alerts) > 1 else "See Monitoring"
-        rows.append(["Has it changed over time?", alerts[0] if alerts else "No change is shown.", more])
-    yield Table(columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.6, 1.4], prose=[1, 2])
+        more = f"{counted(len(alerts), 'alert')} in all; see Monitoring" if len(alerts) > 1 else "See Monitoring"
+        rows.append(
+            [
+                "Has it changed over time?",
+                alerts[0] if alerts else "No clear worsening; where limits are wide, one could go unseen.",
+                more,
+            ]
+        )
+    yield Table(
+        columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.95, 1.45], prose=[1, 2]
+    )
     yield from per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
-    if charts := charts if horizon in model.risk_at else ranking_charts(results, horizon):
-        yield Figure(charts=charts)
+    charts = charts if horizon in model.risk_at else ranking_charts(results, horizon)
+    if charts:
+        yield Figure(charts=charts, caption=" ".join(filter(None, map(_how_to_read, charts))))
     yield Paragraph(
         text="What this study does not show: that acting on the model improves care, that it works in other places or "
         "later years, or that it serves groups that were not examined. The software states evidence; people decide."
     )
     yield Facts(items=hashes(results))
+
+
+def _how_to_read(chart: Chart) -> str | None:
+    return next((text for title, text in _HOW_TO_READ.items() if chart.title.startswith(title)), None)
+
+
+def _unmet(acceptance: Acceptance) -> str:
+    """The measures that fall short, or else those in doubt."""
+    for verdict in ("not met", "inconclusive"):
+        found = (judgement for judgement in acceptance.judgements if judgement.verdict == verdict)
+        if labels := dict.fromkeys(metric_of(judgement.criterion.metric).label for judgement in found):
+            return f"{verdict.capitalize()}: {listed([*labels], 4)}; see Acceptance criteria"
+    return "See Acceptance criteria"
 
 
 def hashes(results: Results) -> list[tuple[str, str]]:
@@ -61,15 +92,17 @@ def per_thousand(results: Results) -> Iterator[Block]:
     ]
     if None in rates:
         return
-    chosen = "" if results.study.thresholds else " (none was chosen, so the cohort's overall risk stands in)"
-    yield Paragraph(
-        text=f"Per 1,000 {'rows' if results.study.repeated_rows == 'all' else 'patients'}, at a threshold of "
-        f"{percent(results.thresholds[0])}{chosen}",
-        style="heading",
-    )
+    chosen = "" if results.study.thresholds else " (the overall risk; no threshold was chosen)"
+    unit = "rows" if results.study.repeated_rows == "all" else "patients"
+    heading = f"Per 1,000 {unit}, flagging at a risk of {percent(results.thresholds[0])} or more{chosen}"
+    yield Paragraph(text=heading, style="heading")
     values = [rate.value for rate in rates if rate and rate.value is not None]
     if len(values) < len(rates):
-        yield Paragraph(text=next(rate.reason for rate in rates if rate and rate.value is None) or "")
+        absent = next(rate for rate in rates if rate and rate.value is None)
+        hidden = (
+            "Not shown: one of the four groups (flagged or not, with or without the event) is too small to publish."
+        )
+        yield Paragraph(text=hidden if absent == SUPPRESSED else f"Not shown. {absent.reason or ''}".strip())
         return
     risk, sensitivity, specificity = values
     places = 0 if risk >= 0.02 else 1 if risk >= 0.002 else 2

@@ -115,7 +115,7 @@ def _spans(results: Results, record: Tiers) -> list[str]:
 def _methods(results: Results) -> dict[str, str]:
     if (record := results.detail(Tiers)) is None:
         return {}
-    text = "The cut-offs were given with the study."
+    text = "The cut-offs were an input to this analysis, which did not search for them."
     if record.search and results.study.tier_search == "logrank":
         allowing = (
             "" if record.search.p_value is None else f"; {p_clause(record.search.p_value)} allowing for the search"

@@ -6,17 +6,17 @@ from ....validation.updating import Equation
 from ...analyses.updating import STEP_NAMES, Updating
 from ...results import Results
 from ..building import SectionPlan
-from ..charts import series_of
-from ..document import Axis, Block, Chart, Figure, Paragraph, Series, Table
+from ..charts import against_ideal, series_of
+from ..document import Block, Chart, Figure, Paragraph, Table
 from ..side_by_side import side_by_side
 from ..significance import chi_square_text
 from ..wording import at_horizon, number
 
 _FINDINGS = {
-    "none": "The closed test finds no need to update the model.",
-    "baseline": "The closed test supports a new baseline, and no more: every risk moves the same way.",
-    "slope": "The closed test supports a new baseline and slope, and no refit.",
-    "refit": "The closed test supports refitting the effects of the model's inputs.",
+    "none": "No update is shown to fit these patients better than the model as supplied.",
+    "baseline": "The model fits better with a new baseline, which moves every risk the same way.",
+    "slope": "The model fits better with a new baseline and slope, which shift and rescale its risks.",
+    "refit": "The model fits better with the effects of its inputs estimated again.",
 }
 
 
@@ -72,13 +72,7 @@ def _chart(results: Results, record: Updating) -> Chart | None:
     before = results.curve("calibration_curve", name, horizon)
     series = [series_of(before, "As supplied", limits=False)] if before else []
     series.append(series_of(after, STEP_NAMES[record.chosen], 1, limits=False))
-    end = min(1.0, 1.1 * max(value or 0 for line in series for value in (*line.x, *line.y)))
-    return Chart(
-        title=f"Calibration before and after{at_horizon(results, horizon)}",
-        x=Axis(label="Predicted risk", range=(0, end), percent=True),
-        y=Axis(label="Observed risk", range=(0, end), percent=True),
-        series=[Series(label="Ideal", x=[0, 1], y=[0, 1], colour=None), *series],
-    )
+    return against_ideal(f"Calibration before and after{at_horizon(results, horizon)}", series)
 
 
 def _equation(results: Results, record: Updating, equation: Equation) -> Table:

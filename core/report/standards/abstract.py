@@ -3,8 +3,8 @@
 from ...analyses.flow import Flow
 from ...results import Results
 from ..document import Section, Table
-from ..questions import analysed_words, answers, lead
-from ..wording import event_name, listed, percent, shown, within
+from ..questions import analysed_words, answers, based_on, lead
+from ..wording import event_name, listed, model_name, percent, shown, within
 
 
 def abstract_section(results: Results) -> Section:
@@ -14,7 +14,7 @@ def abstract_section(results: Results) -> Section:
     def said(*items: str) -> str:
         given = [" ".join(results.study.answers.get(item, "").split()) for item in items]
         absent = [item for item, text in zip(items, given, strict=True) if not text]
-        return " ".join(filter(None, [*given, f"[Open: checklist {listed(absent)}.]" if absent else ""]))
+        return " ".join(filter(None, [*given, f"[For the authors: checklist {listed(absent)}.]" if absent else ""]))
 
     found = [
         f"{label} {shown(metric, estimate)}"
@@ -24,13 +24,15 @@ def abstract_section(results: Results) -> Section:
     if benefit := lead(results, "net_benefit", at_threshold=True):
         found.append(f"net benefit at {percent(results.thresholds[0])} {shown('net_benefit', benefit)}")
     aspects = "Discrimination, calibration and net benefit were" if horizon in model.risk_at else "Discrimination was"
-    inputs = listed([results.label(name) for name in model.inputs], 15)
     rows = [
         ["Background", said("3a")],
-        ["Objective", f"To evaluate {model.title or model.name} for {event_name(results)}{within(results, horizon)}."],
+        [
+            "Objective",
+            f"To evaluate {model_name(results)} for the event ({event_name(results)}){within(results, horizon)}.",
+        ],
         ["Data and setting", f"The cohort was {results.cohort_name}. {said('5a', '6a', '6b')}"],
-        ["Methods", f"The model used {inputs}. {aspects} estimated with 95% limits."],
-        ["Results", f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event: {'; '.join(found)}."],
+        ["Methods", f"{based_on(results, 15)} {aspects} estimated with 95% limits."],
+        ["Results", f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event. {'; '.join(found)}."],
         ["Interpretation", " ".join([*(f"{a.question} {a.answer}" for a in answers(results)[:3]), said("25")])],
         ["Registration", said("18d")],
     ]

@@ -22,7 +22,7 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
         return " ".join(found[:3]) + (" See Data checks for more." if len(found) > 3 else "") or "No check raised this."
 
     differing = imbalanced(results, "smd", None)
-    exclusions = f"{flow.analysed} of {flow.supplied} rows were analysed."
+    exclusions = f"Of {flow.supplied} rows, {flow.analysed} were analysed."
     exclusions += f" The excluded differ in: {listed(differing)}." if differing else ""
     assessed = "All three were." if horizon in model.risk_at else "Only discrimination: the model gives no risks."
     as_given = "The model was applied as given; any updating is reported apart."
@@ -39,19 +39,22 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
             ("Are they known when the model would be used?", warned("leak")),
         ],
         "Outcome": [
-            ("Is it well defined?", f"The event was {event_name(results)}; every outcome code was accounted for."),
+            ("Is it well defined?", f"The event was “{event_name(results)}”; every outcome code was accounted for."),
             ("Was it established alike for all?", said("8a", "8b")),
             ("Was it established without knowing the predictors?", said("8c")),
             (
                 "Is the time to the outcome sensible?",
-                f"Events were counted{within(results, horizon) or ' with no time'}.",
+                _NO_EVIDENCE if horizon is None else f"Events were counted{within(results, horizon)}.",
             ),
         ],
         "Analysis": [
             ("Were these patients new to the model?", f"{as_given} {said('16').replace(_NO_EVIDENCE, '')}"),
             ("Were there enough of them?", f"{sample_size(results).evidence}."),
             ("Were missing and censored data handled well?", f"{trust(results).evidence}. See Methods."),
-            ("Were the test data left unbalanced?", "No rows were added or dropped here to balance the outcome."),
+            (
+                "Was the outcome left at its natural frequency?",
+                "No rows were added or dropped here to balance the outcome.",
+            ),
             ("Was leakage from development avoided?", _NO_EVIDENCE),
             ("Did resampling repeat every modelling step?", "The model was fixed, so only patients were resampled."),
             ("Were calibration, discrimination and net benefit assessed?", assessed),
