@@ -117,10 +117,15 @@ class Run:
 
     @cached_property
     def thresholds(self) -> list[float]:
-        """Those chosen. If none was, the observed risk stands in, so that the report can still show a decision."""
+        """Those chosen. If none was, the observed risk stands in, so that the report can still show a decision.
+        A risk that is suppressed gives way to the middle of the range that hides it."""
         if self.study.thresholds:
             return list(dict.fromkeys(self.study.thresholds))
-        observed = float(self.outcome.at(self.horizons[0]).whole.observed[0])
+        window = self.outcome.at(self.horizons[0])
+        observed, middle = float(window.whole.observed[0]), min(self.privacy.min_cell / 2 / len(window), 0.5)
+        for side, stand_in in ((~window.case, 1 - middle), (window.case, middle)):
+            if self.privacy.is_small(side.sum() if window.independent else len(np.unique(window.patient[side]))):
+                observed = stand_in
         return [min(round(observed, 2) if observed >= 0.01 else float(f"{observed:.1g}"), 0.99)]
 
     def predictions(self, time: float | None) -> list[Prediction]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...data.checks.check import Status
+from ...data.checks.check import Finding, Status
 from ...data.checks.missingness import gaps_per_row, incomplete_by_group
 from ...data.checks.structure import MOST_GROUPS
 from ..preparation import Preparation
@@ -56,16 +56,25 @@ def missingness(preparation: Preparation, privacy: Privacy) -> Missingness:
     if not shown:
         return Missingness()
     gaps, by_group = gaps_per_row(cohort, names), []
+    # Beside a small count that is hidden elsewhere, exact figures here would give it back by subtraction.
+    blurred = privacy.is_small(*counts.values(), *(step.rows for step in preparation.exclusions))
+    step = privacy.min_cell if blurred else 1
+
+    def share(count: int, size: int) -> float:
+        return float(f"{min(round(count / step) * step / size, 1):.{2 if blurred else 3}g}")
+
     for grouping in (name for name in preparation.study.groupings() if name in cohort.kinds):
         levels, sizes, lacking = incomplete_by_group(cohort, grouping, gaps)
         # One hidden group could be had from the others by subtraction, so the whole grouping goes.
         ungrouped = int((gaps > 0).sum() - lacking.sum())
         if len(levels) <= MOST_GROUPS and not privacy.is_small(*lacking, *(sizes - lacking), ungrouped):
-            by_group += [(grouping, *pair) for pair in zip(levels, np.round(lacking / sizes, 3).tolist(), strict=True)]
+            by_group += [(grouping, *pair) for pair in zip(levels, map(share, lacking, sizes), strict=True)]
     by_row = privacy.parts(np.bincount(np.minimum(gaps, 3), minlength=4).tolist())
-    return Missingness(
-        {name: float(f"{counts[name] / cohort.rows:.3g}") for name in shown}, by_row, by_group[:MOST_BARS]
-    )
+    by_row = [
+        Count(count.low // step * step, (count.high // step + 1) * step - 1) if count.low >= step else count
+        for count in by_row
+    ]
+    return Missingness({name: share(counts[name], cohort.rows) for name in shown}, by_row, by_group[:MOST_BARS])
 
 
 def _notes(run: Run) -> list[str]:
@@ -77,11 +86,17 @@ def _notes(run: Run) -> list[str]:
     return texts[:MOST_NOTES] + rest
 
 
+def _publishable(run: Run, finding: Finding) -> Finding:
+    """Without a count that is small, leaves a small one, or is of an outcome whose counts the flow hides."""
+    count, privacy = finding.count or 0, run.privacy
+    hidden = privacy.is_small(count, run.preparation.cohort.rows - count, len(run.outcome) - count)
+    if finding.column in (run.study.event, run.study.time) and finding.column:
+        hidden |= any(privacy.is_small(*np.bincount(run.outcome.state_at(horizon))) for horizon in run.horizons)
+    return replace(finding, count=None if hidden else finding.count, remedies=())
+
+
 def _quality(run: Run, results: Results) -> Quality:
-    results.findings = [
-        replace(finding, count=None if run.privacy.is_small(finding.count or 0) else finding.count, remedies=())
-        for finding in run.preparation.findings
-    ]
+    results.findings = [_publishable(run, finding) for finding in run.preparation.findings]
     if overridden := sum(finding.override is not None for finding in results.findings):
         which = "A check that stops the run was" if overridden == 1 else f"{overridden} checks that stop the run were"
         results.caveats.append(f"{which} overridden; see Data checks for the reason.")

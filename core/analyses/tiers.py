@@ -15,15 +15,16 @@ from ...validation.comparison.ordered_groups import log_rank, risk_trend
 from ...validation.comparison.significance import Significance
 from ...validation.curves import median_survival
 from ...validation.estimate import Estimate, Key
-from ...validation.evaluation import Evaluation
+from ...validation.evaluation import Evaluation, Prediction, evaluate
+from ...validation.measures.decisions import Classification
 from ...validation.measures.overall import ExpectedRisk, ObservedOverExpected, ObservedRisk
 from ...validation.outcome import CASE, LOST
 from ...validation.pooling import pool_tests
 from ..comparisons.development import development_run
 from ..comparisons.group_curves import at_risk_counts, risk_curve, rough_test
-from ..comparisons.small_counts import EVENTS, SIZE, hide_complements
+from ..comparisons.small_counts import EVENTS, SIZE, hide_complements, safe_thresholds
 from ..privacy import SUPPRESSED
-from ..results import Results
+from ..results import Address, Results
 from ..run import Run
 from .analysis import Analysis
 from .publishing import publish
@@ -70,6 +71,9 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
     names = _NAMES.get(len(cutoffs) + 1) or [f"Tier {number + 1}" for number in range(len(cutoffs) + 1)]
     blurred = [names[place] for place in _beside_narrow_bands(run, cutoffs)]
     withheld = [_publish_risks(run, results, cutoffs, names, horizon, blurred) for horizon in run.horizons]
+    for horizon, hidden in zip(run.horizons, withheld, strict=True):
+        if not any(run.predictions(time)[0].is_risk for time in (run.horizons[0], horizon)):
+            _publish_flagging(run, results, cutoffs, horizon, withheld=bool(hidden or blurred))
     assigned = [_assigned(one, cutoffs) for one in run.imputations]
     end, tiers = max(run.study.horizon_times(), default=None), []
     times = [] if end is None else _round_times(end)
@@ -170,6 +174,24 @@ def _publish_risks(
             shown = {key: SUPPRESSED if key in (SIZE, EVENTS) else _blurred(value) for key, value in shown.items()}
         publish(results, shown.items(), hidden[name], horizon, f"{COLUMN}={name}")
     return {name for name in names if EVENTS in hidden[name]}
+
+
+def _publish_flagging(
+    run: Run, results: Results, cutoffs: tuple[float, ...], horizon: float | None, *, withheld: bool
+) -> None:
+    """A score has no risk thresholds, so the rates of flagging are given at its cut-offs."""
+    reviewed = run.predictions(run.horizons[0])[0]
+    safe = len(safe_thresholds(run.privacy, run.outcome.state_at(horizon), reviewed.values, cutoffs)) == len(cutoffs)
+    for place, cutoff in enumerate(cutoffs):
+        found = run.pool(partial(_flagging, cutoffs=cutoffs, place=place, horizon=horizon))
+        for metric in Classification.metrics:
+            shown = found.get(metric, "", 0.5) if safe and not withheld else SUPPRESSED
+            results.values[Address(metric, reviewed.name, horizon, None, cutoff)] = shown
+
+
+def _flagging(run: Run, cutoffs: tuple[float, ...], place: int, horizon: float | None) -> Evaluation:
+    flags = [Prediction("", 1.0 * (_assigned(run, cutoffs) > place))]
+    return evaluate(run.outcome, horizon, flags, thresholds=[0.5], resampling=run.resampling, measures=[Classification])
 
 
 def _without_lone_gaps(tiers: list[Tier]) -> list[Tier]:

@@ -6,6 +6,7 @@ import pytest
 
 from cohortlens.core.analyses import importance
 from cohortlens.core.analyses.acceptance import Acceptance
+from cohortlens.core.analyses.quality import Quality
 from cohortlens.core.analyses.sensitivity import Sensitivity
 from cohortlens.core.analyses.updating import Updating
 from cohortlens.validation.measures.calibration import link, outcome_regression
@@ -79,3 +80,27 @@ def test_the_competing_risks_slope_is_found_with_two_events():
     linked = link(np.linspace(0.02, 0.4, 40)[window.order], "competing")
     fit = outcome_regression(window, linked[:, None]).fit(window.weight)
     assert fit.converged and fit.coefficients == pytest.approx([-2.83818928, 0.07980004], abs=1e-5)
+
+
+def test_neither_a_finding_nor_the_stand_in_threshold_tells_how_few_had_the_event(study_of):
+    found = [study_of(table(1, few, 50 - few, 12), time=None, thresholds=[]).results for few in (1, 2, 3)]
+    assert {results.thresholds[0] for results in found} == {0.04}
+    assert not any(finding.count for results in found for finding in results.findings if finding.column == "died_5y")
+
+
+def test_missingness_does_not_tell_how_few_lack_the_outcome(study_of):
+    def missingness(without_outcome):
+        cohort = table(50, 50, 100, 100, ward=["A", "B"] * 150).astype({"died_5y": float})
+        cohort.loc[:19, "risk"] = cohort.loc[20 : 19 + without_outcome, "died_5y"] = np.nan
+        return study_of(cohort, time=None, subgroups=["ward"]).results.detail(Quality).missingness
+
+    assert missingness(1) == missingness(2) == missingness(3)
+    assert [str(count) for count in missingness(2).by_row] == ["275 to 279", "20 to 24", "0", "0"]
+
+
+@pytest.mark.parametrize(("missed", "sensitivity"), [(10, 0.75), (2, None)])
+def test_a_score_has_rates_of_flagging_at_its_cutoff(study_of, missed, sensitivity):
+    cohort = table(missed, 30, 60, 20).assign(points=lambda rows: 1.0 * (rows.risk > 0.35))
+    results = study_of(cohort, time=None, models=[{"kind": "score", "source": "points"}], tier_cutoffs=[1]).results
+    assert results.get("sensitivity", "points", at=1).value == sensitivity
+    assert results.get("ppv", "points", at=1).value == (sensitivity and 0.6)
