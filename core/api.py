@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..data.reading import cohort_from_frame
+from ..data.specifications import specify
 from ..models.importing.fitted import as_model
 from ..models.loading import in_format_of
 from ..models.model import Model
+from .governance.policies import policy_settings
 from .report.report import Report
 from .sources.models import open_choice
 from .sources.references import with_absolute_paths
+from .study.keywords import as_list, as_settings
 from .study.models import ModelChoice, declared
 from .study.study import make_study
 from .workflow import run_study
@@ -32,23 +36,31 @@ def validate(
 ) -> Report:
     """Validate models, risk columns and score columns; the first of them, in that order, is under review.
 
-    A model is a file, a library name, a `Model` or a fitted estimator; a fitted survival model also needs
-    `model_time_unit`. `percent`, `percentile` and `lower_is_worse` name the columns that are so.
+    A model is a file, a library name, a `Model`, an entry of a study's `models`, or a fitted estimator; a fitted
+    survival model also needs `model_time_unit`.
+    `percent`, `percentile` and `lower_is_worse` name the columns that are so.
     Other keywords are the settings of a study file, such as `event`, `time`, `time_unit`, `horizons`, `subgroups`
     and `thresholds`. Raises `InputError` for input that cannot be used.
     """
-    models = [m if isinstance(m, str | os.PathLike) else as_model(m) for m in models]
-    choices = [ModelChoice.parse("model", m.name if isinstance(m, Model) else os.fspath(m)) for m in models]
-    choices += [ModelChoice.parse("risk", column) for column in risks]
-    choices += [ModelChoice.parse("score", column) for column in scores]
-    choices = declared(choices, [*percent], [*percentile], [*lower_is_worse])
-    if isinstance(settings.get("event_value"), bool):
-        settings["event_value"] = str(settings["event_value"])
+    given = [m if isinstance(m, str | os.PathLike | dict) else as_model(m) for m in as_list(models)]
+    choices = [_choice(model) for model in given]
+    choices += [ModelChoice.parse("risk", column) for column in as_list(risks)]
+    choices += [ModelChoice.parse("score", column) for column in as_list(scores)]
+    choices = declared(choices, as_list(percent), as_list(percentile), as_list(lower_is_worse))
+    settings = as_settings(settings)
+    if settings.get("policy") and not settings.get("criteria"):
+        settings |= policy_settings(settings["policy"])
     source = "cohort" if isinstance(cohort, pd.DataFrame) else os.fspath(cohort)
     study = with_absolute_paths(make_study({**settings, "cohort": source, "models": choices}))
-    given = [*models, *risks, *scores]
-    opened = [m if isinstance(m, Model) else open_choice(choice) for m, choice in zip(given, study.models, strict=True)]
-    return run_study(study, cohort_from_frame(cohort) if isinstance(cohort, pd.DataFrame) else None, opened)
+    opened = [m if isinstance(m, Model) else open_choice(choice) for choice, m in zip_longest(study.models, given)]
+    frame = cohort_from_frame(cohort, reading=study) if isinstance(cohort, pd.DataFrame) else None
+    return run_study(study, frame, opened)
+
+
+def _choice(model: Model | str | os.PathLike[str] | dict[str, Any]) -> ModelChoice:
+    if isinstance(model, dict):
+        return specify(ModelChoice, model, "The study cannot be run")
+    return ModelChoice.parse("model", model.name if isinstance(model, Model) else os.fspath(model))
 
 
 def export_model(fitted: Any, path: str | os.PathLike[str], X: Any = None, **description: Any) -> Path:

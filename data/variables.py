@@ -44,6 +44,9 @@ class Variable(Specification):
         description="Without a value there is no prediction, `default` stands in, or the model has a way of its own.",
     )
     default: float | str | None = Field(default=None, description="A typical value: the median, or commonest level.")
+    typical: float | str | None = Field(
+        default=None, description="A roughly central value, read off a fitted model. It never fills a gap."
+    )
     summary: Summary | None = None
 
     def __hash__(self) -> int:
@@ -52,9 +55,12 @@ class Variable(Specification):
     @model_validator(mode="before")
     @classmethod
     def _typed_default(cls, given: Any) -> Any:
-        if isinstance(given, dict) and isinstance(value := given.get("default"), str | int | float):
-            return given | {"default": str(value) if given.get("type") == "category" else float(value)}
-        return given
+        if not isinstance(given, dict):
+            return given
+        typed = str if given.get("type") == "category" else float
+        return given | {
+            key: typed(given[key]) for key in ("default", "typical") if isinstance(given.get(key), str | int | float)
+        }
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -75,6 +81,11 @@ class Variable(Specification):
         """The range, with infinite ends where it is open."""
         low, high = self.range or (None, None)
         return -np.inf if low is None else low, np.inf if high is None else high
+
+    @property
+    def usual(self) -> float | str | None:
+        """The value of the patient with whom another is compared."""
+        return self.typical if self.default is None else self.default
 
     def place_of(self, level: object) -> int:
         """Which of the levels this is, or -1."""

@@ -94,5 +94,6 @@ def _pickle_refused(name: str) -> InputError:
         f"'{name}' is a pickle, and opening a pickle can run any code, so CohortLens never does. Whoever made it can "
         "convert it with these two lines of Python:\n"
         "import joblib, skops.io\n"
-        f"skops.io.dump(joblib.load({name!r}), 'model.skops')"
+        f"skops.io.dump(joblib.load({name!r}), 'model.skops')\n"
+        "If skops cannot save it, as when it holds a pandas Index, use cohortlens.export_model(fitted, 'model')."
     )

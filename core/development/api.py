@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...data.reading import cohort_from_frame
+from ..study.keywords import as_settings
 from . import workflow
 from .plan import make_plan
 from .report.document import DevelopmentReport
@@ -18,5 +19,5 @@ def develop(cohort: pd.DataFrame | str | os.PathLike[str], **settings: Any) -> D
     `external` and `budget`. Raises `InputError` for input that cannot be used.
     """
     in_memory = isinstance(cohort, pd.DataFrame)
-    plan = make_plan(settings | {"cohort": "cohort" if in_memory else os.fspath(cohort)})
-    return workflow.develop(plan, cohort_from_frame(cohort) if in_memory else None)
+    plan = make_plan(as_settings(settings) | {"cohort": "cohort" if in_memory else os.fspath(cohort)})
+    return workflow.develop(plan, cohort_from_frame(cohort, reading=plan) if in_memory else None)

@@ -1,5 +1,6 @@
 """Policies: named sets of acceptance criteria that a committee uses for study after study."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import Field
@@ -45,3 +46,9 @@ def save_policy(policy: Policy) -> None:
         raise InputError("That name belongs to the example. Give the policy a name of its own.")
     role = "reviewer" if policy.name in list_policies() else "analyst"
     write_setting(_PREFIX + policy.name, policy.model_dump(mode="json", exclude_defaults=True), role)
+
+
+def policy_settings(source: str, additions: Sequence[str] = ()) -> dict[str, object]:
+    """The settings of a study that is judged by this policy and any further criteria."""
+    found = open_policy(source)
+    return {"policy": found.name + " with additions" * bool(additions), "criteria": [*found.criteria, *additions]}

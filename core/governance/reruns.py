@@ -25,7 +25,7 @@ def run_named(wanted: str) -> StoredRun:
 
 
 def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None) -> dict[str, Any]:
-    from ..sources.models import open_choice
+    from ..sources.models import open_choice, with_time_unit
 
     run = find_run(identifier)
     study, digest = run_settings(run.id), run_evidence(run.id).hashes["model"]
@@ -37,11 +37,12 @@ def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None
     settings: dict[str, Any] = (
         study.model_dump(mode="json") | {"cohort": cohort} | ({"extract_date": extract_date} if extract_date else {})
     )
+    first = study.models[0]
     if stored := find_model(digest):
         settings["models"][0]["source"] = stored.source
-    elif study.models[0].kind == "model" and open_choice(study.models[0]).digest != digest:
+    elif first.kind == "model" and with_time_unit(open_choice(first), study.model_time_unit).digest != digest:
         raise InputError(
-            f"The model '{study.models[0].source}' has changed since run {run.id[:8]}, so the two cannot be compared. "
+            f"The model '{first.source}' has changed since run {run.id[:8]}, so the two cannot be compared. "
             "Put the earlier file back, or validate this one as a new version."
         )
     return settings

@@ -9,6 +9,7 @@ from ...data.cohort import Cohort
 from ...data.columns import kind_of, level_key, match_names, name_key, numbers_of, relabelled
 from ...data.errors import InputError, nearest
 from ...data.mapping.applying import apply_rule, as_numbers_if_possible, banded, converted
+from ...data.mapping.indicators import with_indicators
 from ...data.mapping.rules import ColumnRule, Shaping
 from ...data.notes import Note
 from ...data.reading.spellings import YES_NO
@@ -56,6 +57,7 @@ def mapped_cohort(
         if late
         else cohort
     )
+    cohort = with_indicators(cohort, inputs)
     return _as_models_expect(cohort, inputs, {name for name, rule in rules.items() if rule.factor != 1})
 
 

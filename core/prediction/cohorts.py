@@ -13,7 +13,7 @@ from ...data.errors import InputError, quoted
 from ...data.mapping.rules import Shaping
 from ...models.model import Model
 from ...validation.arrays import Flags
-from ..intake.inputs import checked_inputs
+from ..intake.inputs import inputs_and_doubts
 from ..report.wording import number
 from .horizons import time_name
 from .patient import range_in_words, tier_time, tiers_of
@@ -45,7 +45,8 @@ class Predictions:
 
 def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequence[Duration | None]) -> Predictions:
     """Inputs that would stop a validation are refused. The first time gives the column `risk`."""
-    inputs = model.read_inputs(checked_inputs(cohort, shaping, [model]))
+    mapped, doubts = inputs_and_doubts(cohort, shaping, [model])
+    inputs = model.read_inputs(mapped)
     new = _risk_columns(model, inputs, times) if model.gives_risk else pd.DataFrame({"score": model.score(inputs)})
     column = str(new.columns[0])
     lacking = new[column].isna().to_numpy()
@@ -62,7 +63,8 @@ def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequen
         if model.gives_risk
         else "The model has no baseline, so its score only ranks: higher means more at risk."
     )
-    return Predictions(pd.concat([cohort.frame().rename(columns=renamed), new], axis=1), column, summary, warnings)
+    table = pd.concat([cohort.frame().rename(columns=renamed), new], axis=1)
+    return Predictions(table, column, summary, [*doubts, *warnings])
 
 
 def _notes(model: Model, inputs: pd.DataFrame, lacking: Flags) -> tuple[pd.Series, list[str]]:

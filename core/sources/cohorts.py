@@ -7,6 +7,7 @@ from ...data.examples import example_cohort
 from ...data.reading import read_cohort
 from ...data.reading.options import Reading
 from ..store.cohorts import open_stored_cohort
+from ..store.database import scratch
 from .references import EXAMPLE, STORED
 
 
@@ -16,4 +17,4 @@ def open_cohort(source: str, reading: Reading | None = None) -> Cohort:
         return open_stored_cohort(source.removeprefix(STORED))
     if source.startswith(EXAMPLE):
         return example_cohort(source.removeprefix(EXAMPLE))
-    return read_cohort(Path(source), reading=reading)
+    return read_cohort(Path(source), reading=reading, scratch=scratch)

@@ -11,7 +11,9 @@ from typing import Literal
 from ..access import current_person, require
 from .database import query, transaction
 
-Action = Literal["import", "override", "run", "report", "export", "decision", "deletion", "change", "backup", "restore"]
+Action = Literal[
+    "import", "override", "run", "report", "failure", "export", "decision", "deletion", "change", "backup", "restore"
+]
 START = "0" * 64
 
 TABLES = {

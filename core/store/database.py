@@ -55,7 +55,9 @@ def folder(name: str) -> Path:
 @contextmanager
 def scratch() -> Iterator[Path]:
     """A temporary folder in the store. Its name says whose it is, so that a killed process's can be cleared."""
-    with tempfile.TemporaryDirectory(prefix=f"{os.getpid()}-", dir=folder("scratch")) as place:
+    with tempfile.TemporaryDirectory(
+        prefix=f"{os.getpid()}-", dir=folder("scratch"), ignore_cleanup_errors=True
+    ) as place:
         yield Path(place)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -85,6 +86,18 @@ def save_run(report: "Report", follows: str | None = None) -> str:
         series = _field(follows, "series") if follows else identifier
         _add_history(results, series)
         results.stamps[HEAD_LABEL] = audit.record("run", f"run {identifier}", **hashes).hash
+    try:
+        _keep(report, identifier, author.name, series, hashes)
+    except BaseException:
+        # The report quotes the run's entry, so that entry must come first and cannot be taken back.
+        with suppress(OSError, InputError):
+            audit.record("failure", f"run {identifier}", reason="No report was kept")
+        raise
+    return identifier
+
+
+def _keep(report: "Report", identifier: str, author: str, series: str, hashes: dict[str, str]) -> None:
+    results = report.results
     # A model's archive can hold patient rows. The registry keeps it, where deleting the cohort reaches it.
     files = {name: content for name, content in report.files.items() if not name.endswith(ARCHIVE)}
     files[_DOCUMENT] = report.document.model_dump_json().encode()
@@ -102,13 +115,12 @@ def save_run(report: "Report", follows: str | None = None) -> str:
     with scratch() as place:
         _write(place / identifier, files)
         with changing(folder("runs") / identifier) as connection:
-            row = [identifier, report.document.title, results.cohort_name, datetime.now(), author.name]
+            row = [identifier, report.document.title, results.cohort_name, datetime.now(), author]
             row += [enter_model(results), results.cohort_digest, series, results.study.model_dump_json()]
             row += [files["results.json"].decode(), evidence.model_dump_json(), json.dumps(digests)]
             connection.execute(f"INSERT INTO runs VALUES ({', '.join('?' * len(row))})", row)
             audit.record("report", f"run {identifier}", report=digests["report.pdf"], seal=audit.seal(row))
             (place / identifier).replace(folder("runs") / identifier)
-    return identifier
 
 
 def _headline(results: Results) -> str:

@@ -14,17 +14,32 @@ from ...validation.arrays import Floats
 from ..columns import numbers_of
 from ..mapping.rules import ColumnRule
 from ..mapping.scales import mixed_units, scale_mismatch
-from ..mapping.units import Conversion, conversions_for, quantity_of
+from ..mapping.units import POWERS_OF_TEN, Conversion, conversions_for, quantity_of
 from .check import Applied, Check, Inspection, NotApplicable, Problem, Remedy, Skipped
 from .evidence import Fit, Sample
+from .probing import (
+    Doubts,
+    Suspicion,
+    effect_between,
+    implausible_risks,
+    impossible_effects,
+    inputs_at,
+    recorded,
+    rivals_in_words,
+    rough,
+    some_inputs,
+    with_conversion,
+    with_values,
+)
 
 MOST_PROBED = 40
 CLEAR, SUGGESTIVE, CHANCE = 25.0, 10.0, 4.0
 """Differences of deviance."""
 FAR, NOTICEABLE, NEAR = 0.9, 0.5, 0.35
 """Shifts of log-odds: odds that are off by 2.5, 1.6 and 1.4 times."""
-IMPOSSIBLE_EFFECT = 4.0
-"""Log-odds between an input's quartiles: no laboratory value multiplies the odds by 55 there."""
+ABSURD = 2.5
+"""A shift at which even a column that looks usual is doubted: the model may take age in decades."""
+NEGLIGIBLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,19 +54,8 @@ class _Trial:
 
     def changed(self, name: str, conversion: Conversion) -> tuple[Floats, Fit] | None:
         assert self.model.predict is not None
-        risks = self.model.predict(_with(self.inputs, name, self.inputs[name] * conversion.factor + conversion.offset))
+        risks = self.model.predict(with_conversion(self.inputs, name, conversion))
         return None if np.isnan(risks).any() else (risks, self.sample.fit(risks))
-
-
-def _with(inputs: pd.DataFrame, name: str, values: pd.Series | float) -> pd.DataFrame:
-    changed = inputs.copy()
-    changed[name] = values
-    return changed
-
-
-def _inputs(study: Inspection, model: Applied, rows: np.ndarray) -> pd.DataFrame:
-    part = study.cohort.take(rows)
-    return pd.DataFrame({name: variable.read(part.column(name)) for name, variable in model.inputs.items()})
 
 
 def _trial(study: Inspection, model: Applied) -> _Trial | None:
@@ -65,28 +69,25 @@ def _trial(study: Inspection, model: Applied) -> _Trial | None:
     if not sample.enough():
         return None
     risks = model.predictions[sample.rows]
-    return _Trial(model, sample, _inputs(study, model, sample.rows), risks, sample.fit(risks))
-
-
-def _recorded(study: Inspection, name: str) -> Floats:
-    values = numbers_of(study.cohort.column(name))[:: study.cohort.rows // 100_000 + 1]
-    return values[~np.isnan(values) & ~np.isin(values, list(study.profiles[name].codes))]
+    return _Trial(model, sample, inputs_at(study, model, sample.rows), risks, sample.fit(risks))
 
 
 def _numeric_inputs(study: Inspection, model: Applied) -> list[str]:
     return [] if model.is_column else study.present(name for name, v in model.inputs.items() if v.type == "number")
 
 
-def _mismatch(name: str, conversions: list[Conversion], evidence: str, *, mild: bool = False) -> Problem:
-    """The first conversion is the likeliest."""
-    conversion, others = conversions[0], "".join(f" Or it may need {other}." for other in conversions[1:])
+def _mismatch(found: Suspicion) -> Problem:
+    name, (conversion, *rest) = found.name, found.conversions
+    others = "".join(f" Or it may need {other}." for other in rest)
     return Problem(
-        f"'{name}' {'may be' if mild else 'seems to be'} in another unit than the model's: {evidence}.",
+        f"'{name}' {'may be' if found.mild else 'seems to be'} in another unit than the model's: {found.evidence}.",
         "Every predicted risk would be wrong.",
         f'Check its unit. The likely conversion is {conversion}: --convert "{name}={conversion.typed()}".{others}',
         name,
-        mild=mild,
-        remedies=tuple(Remedy(f"Convert by {c}", ColumnRule(factor=c.factor, offset=c.offset)) for c in conversions),
+        mild=found.mild,
+        remedies=tuple(
+            Remedy(f"Convert by {c}", ColumnRule(factor=c.factor, offset=c.offset)) for c in found.conversions
+        ),
     )
 
 
@@ -95,46 +96,42 @@ def _unit_mismatch(study: Inspection) -> Iterator[Problem]:
     if not models:
         raise NotApplicable
     for model in models:
-        found, open_to_doubt = [], {}
-        for name in _numeric_inputs(study, model):
-            variable, values = model.inputs[name], _recorded(study, name)
-            if len(np.unique(values[:2000])) <= 2:
-                continue
-            if conversion := scale_mismatch(name, variable, values, study.cohort.labels.get(name, name)):
-                evidence = f"its values centre on about {float(f'{np.median(values):.2g}'):g}, unlike the model's"
-                found.append(_mismatch(name, [conversion], evidence))
-            elif variable.summary is None:
-                tried = conversions_for(quantity_of(name, variable.label), float(np.median(values)))
-                low, high = variable.limits
-                open_to_doubt[name] = [c for c in tried if low <= np.median(values) * c.factor + c.offset <= high]
-        names = sorted(open_to_doubt, key=lambda name: quantity_of(name) is None)[:MOST_PROBED]
-        doubts = {name: open_to_doubt[name] for name in names if open_to_doubt[name]}
-        found = found or _against_outcome(study, model, doubts)
-        if all(problem.mild for problem in found):
-            found = list(_impossible_effects(study, model, doubts)) or found
-        yield from found
+        yield from map(_mismatch, _suspicions(study, model))
 
 
-def _impossible_effects(study: Inspection, model: Applied, doubts: dict[str, list[Conversion]]) -> Iterator[Problem]:
-    """Needs no outcome, so it guards predictions too."""
-    known = {name: found for name, tried in doubts.items() if (found := [c for c in tried if c.source])}
-    if model.score is None or not known or len(study.present(model.inputs)) < len(model.inputs):
-        return
-    score, inputs = model.score, _inputs(study, model, np.arange(min(study.cohort.rows, 200)))
+def _suspicions(study: Inspection, model: Applied) -> list[Suspicion]:
+    found, medians = [], {}
+    for name in _numeric_inputs(study, model):
+        variable, values = model.inputs[name], recorded(study, name)
+        if len(np.unique(values[:: len(values) // 2000 + 1])) <= 2:
+            continue
+        if conversion := scale_mismatch(name, variable, values, study.cohort.labels.get(name, name)):
+            evidence = f"its values centre on about {float(f'{np.median(values):.2g}'):g}, unlike the model's"
+            found.append(Suspicion(name, [conversion], evidence))
+        elif variable.summary is None:
+            medians[name] = float(np.median(values))
+    if found or not medians:
+        return found
+    doubts, remote = (_doubts(model, medians, any_power=wide) for wide in (False, True))
+    if (trial := _trial(study, model)) is None:
+        return list(impossible_effects(study, model, doubts)) or implausible_risks(study, model, doubts, remote)
+    found = _against_outcome(trial, doubts)
+    if all(suspicion.mild for suspicion in found):
+        found = list(impossible_effects(study, model, doubts)) or found
+    return found or (_against_outcome(trial, remote) if abs(trial.fit.shift) > ABSURD else [])
 
-    def effect(name: str, conversion: Conversion) -> float:
-        quartiles = np.quantile(_recorded(study, name), [0.25, 0.75]) * conversion.factor + conversion.offset
-        gaps = np.abs(np.subtract(*(score(_with(inputs, name, float(value))) for value in quartiles)))
-        return float(np.median(gaps[~np.isnan(gaps)])) if not np.isnan(gaps).all() else 0.0
 
-    for name, tried in known.items():
-        impossible = effect(name, Conversion(1)) > IMPOSSIBLE_EFFECT
-        if impossible and (sane := [c for c in tried if effect(name, c) < IMPOSSIBLE_EFFECT / 2]):
-            yield _mismatch(name, sane[:2], "as it stands, it would multiply the risk beyond belief")
+def _doubts(model: Applied, medians: dict[str, float], *, any_power: bool) -> Doubts:
+    doubts = {}
+    for name in sorted(medians, key=lambda name: quantity_of(name) is None)[:MOST_PROBED]:
+        variable, median = model.inputs[name], medians[name]
+        tried = POWERS_OF_TEN if any_power else conversions_for(quantity_of(name, variable.label), median)
+        doubts[name] = [c for c in tried if variable.limits[0] <= median * c.factor + c.offset <= variable.limits[1]]
+    return doubts
 
 
-def _against_outcome(study: Inspection, model: Applied, doubts: dict[str, list[Conversion]]) -> list[Problem]:
-    if not doubts or (trial := _trial(study, model)) is None or abs(trial.fit.shift) < NEAR / 2:
+def _against_outcome(trial: _Trial, doubts: Doubts) -> list[Suspicion]:
+    if abs(trial.fit.shift) < NEAR / 2:
         return []
     suspects = []
     for name, tried in doubts.items():
@@ -152,16 +149,11 @@ def _against_outcome(study: Inspection, model: Applied, doubts: dict[str, list[C
     ]
     fit = close[0][1]
     evidence = (
-        f"the mean predicted risk is {_rough(trial.fit.mean)} where about {_rough(trial.sample.observed)} is observed, "
-        f"and would be {_rough(fit.mean)} after converting it"
+        f"the mean predicted risk is {rough(trial.fit.mean)} where about {rough(trial.sample.observed)} is observed, "
+        f"and would be {rough(fit.mean)} after converting it"
     )
-    if rivals := dict.fromkeys(other for same, _, other, *_ in suspects if same == strength and other != name):
-        evidence += f" (converting {' or '.join(f'{other!r}' for other in list(rivals)[:3])} would also do)"
-    return [_mismatch(name, [conversion for conversion, _ in close[:2]], evidence, mild=strength == -1)]
-
-
-def _rough(risk: float) -> str:
-    return f"{float(f'{100 * risk:.2g}'):g}%"
+    evidence += rivals_in_words(other for same, _, other, *_ in suspects if same == strength and other != name)
+    return [Suspicion(name, [conversion for conversion, _ in close[:2]], evidence, mild=strength == -1)]
 
 
 def _strength(trial: _Trial, conversion: Conversion, risks: Floats, after: Fit) -> int:
@@ -214,21 +206,22 @@ def _code_mismatch(study: Inspection) -> Iterator[Problem]:
         raise NotApplicable
     for model in models:
         for name in _numeric_inputs(study, model):
-            variable, values = model.inputs[name], _recorded(study, name)
+            variable, values = model.inputs[name], recorded(study, name)
             if not (np.isin(values[:100], (1, 2)).all() and np.array_equal(np.unique(values), (1, 2))):
                 continue
-            highest = (
-                max(variable.summary.quantiles.values(), default=variable.summary.mean or 2) if variable.summary else 2
-            )
-            declared = variable.limits[1] < 2 or highest <= 1
-            if declared or (
-                variable.range is None and variable.summary is None and _codes_in_doubt(study, model, name)
-            ):
+            summary, typical = variable.summary, variable.typical
+            highest = max(summary.quantiles.values(), default=summary.mean or 2) if summary else 2
+            centre = typical if isinstance(typical, float) else 1.0
+            declared = variable.limits[1] < 2 or highest <= 1 or 0 < centre < 1
+            described = variable.range or summary or centre > 1
+            if doubt := 2 if declared else 0 if described else _doubt_of_codes(study, model, name):
+                verb = "takes" if declared else "probably takes" if doubt == 2 else "may take"
                 yield Problem(
-                    f"'{name}' is coded 1 and 2, where the model {'takes' if declared else 'probably takes'} 0 and 1.",
+                    f"'{name}' is coded 1 and 2, where the model {verb} 0 and 1.",
                     "Risks would be shifted for every patient.",
                     f'Say which is which, as in --recode "{name}:1=0,2=1" or "{name}:1=1,2=0".',
                     name,
+                    mild=doubt == 1,
                     remedies=(
                         Remedy("1 is 0, and 2 is 1", ColumnRule(levels={"1": "0", "2": "1"})),
                         Remedy("1 is 1, and 2 is 0", ColumnRule(levels={"2": "0"})),
@@ -236,16 +229,21 @@ def _code_mismatch(study: Inspection) -> Iterator[Problem]:
                 )
 
 
-def _codes_in_doubt(study: Inspection, model: Applied, name: str) -> bool:
-    """Not if the model singles out the 2 itself, or if the outcome favours the codes as they are."""
-    if model.score and len(study.present(model.inputs)) == len(model.inputs):
-        inputs = _inputs(study, model, np.arange(min(study.cohort.rows, 200)))
-        if np.allclose(*(model.score(_with(inputs, name, code)) for code in (0.0, 1.0)), equal_nan=True):
-            return False
-    if (trial := _trial(study, model)) is None:
-        return True
+def _doubt_of_codes(study: Inspection, model: Applied, name: str) -> int:
+    """0 if the model tells no 0 from a 1. 1 warns: the code hardly matters, or the outcome favours it as it is, which
+    poor calibration can also do. 2 stops."""
+    trial = _trial(study, model)
+    if (inputs := some_inputs(study, model)) is not None and (respond := model.score or model.predict):
+        if np.allclose(*(respond(with_values(inputs, name, code)) for code in (0.0, 1.0)), equal_nan=True):
+            return 0
+        effect = max(effect_between(model, inputs, name, np.array(ends)) for ends in ((0, 1), (1, 2)))
+        standard_error = min(1 / np.sqrt(trial.sample.case.sum()), 3 * NEGLIGIBLE) if trial else 0
+        if model.score and effect < max(NEGLIGIBLE, standard_error):
+            return 1
+    if trial is None:
+        return 2
     recoded = (trial.changed(name, conversion) for conversion in (Conversion(1, -1), Conversion(-1, 2)))
-    return any(changed and changed[1].deviance < trial.fit.deviance + CHANCE for changed in recoded)
+    return 2 if any(changed and changed[1].deviance < trial.fit.deviance + CHANCE for changed in recoded) else 1
 
 
 CHECKS = (

@@ -7,11 +7,12 @@ from ..variables import Variable
 from .units import POWERS_OF_TEN, Conversion, Quantity, conversions_for, quantity_of
 
 FAR_APART = 4.0
+UNLIKE = 6.0
 ALIKE = 1.8
 
 
 def scale_mismatch(name: str, variable: Variable, values: Floats, header: str) -> Conversion | None:
-    """The conversion that the model's unit, development summary or range calls for, if there is one."""
+    """The conversion that the model's unit, development summary, range or typical value calls for, if there is one."""
     quantity, median = quantity_of(name, variable.label), float(np.median(values))
     known = [c for c in conversions_for(quantity, median) if c.source]
     if quantity and (wanted := quantity.unit_in(variable.unit or "")):
@@ -23,7 +24,8 @@ def scale_mismatch(name: str, variable: Variable, values: Floats, header: str) -
             if _apart(found.factor, 1) >= 7 and _apart(median * found.factor, typical) < 3 or found.offset:
                 return found
     tried = [*known, *POWERS_OF_TEN]
-    return _against_summary(variable, values, tried) or _against_range(variable, values, tried)
+    tests = (_against_summary, _against_range, _against_typical)
+    return next(filter(None, (test(variable, values, tried) for test in tests)), None)
 
 
 def _apart(one: float, other: float) -> float:
@@ -61,6 +63,16 @@ def _against_range(variable: Variable, values: Floats, tried: list[Conversion]) 
     shares = [inside(values * found.factor + found.offset) for found in tried]
     enough = max(0.8 if now <= 0.4 else 0.97, max(shares) - 0.05)
     return next((found for found, share in zip(tried, shares, strict=True) if share >= enough), None)
+
+
+def _against_typical(variable: Variable, values: Floats, tried: list[Conversion]) -> Conversion | None:
+    """The model's typical value is far from this cohort's, and beyond that of nearly every patient."""
+    typical, (low, median, high) = variable.typical, np.quantile(values, [0.005, 0.5, 0.995])
+    if variable.summary or variable.range or not isinstance(typical, float):
+        return None
+    if len(values) < 50 or min(typical, median) <= 0 or low <= typical <= high or _apart(median, typical) < UNLIKE:
+        return None
+    return next((c for c in tried if _apart(median * c.factor + c.offset, typical) < 3.2), None)
 
 
 def mixed_units(quantity: Quantity, values: Floats) -> tuple[str, str, int] | None:

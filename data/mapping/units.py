@@ -79,7 +79,11 @@ QUANTITIES = (
     Quantity(("height",), 168, {"cm": 1, "m": 0.01, "in": 1 / 2.54}),
     Quantity(("age",), 45, {"years": 1, "months": 12, "days": 365.25}),
     Quantity(("bmi",), 27, {"kg/m2": 1}),
-    Quantity(("sbp", "dbp", "bp", "systolic", "diastolic"), 110, {"mmHg": 1}),
+    Quantity(("sbp", "dbp", "bp", "meanbp", "systolic", "diastolic"), 110, {"mmHg": 1}),
+    Quantity(("sodium", "sod"), 139, {"mmol/L": 1}),
+    Quantity(("potassium",), 4.2, {"mmol/L": 1}),
+    Quantity(("pulse", "heartrate"), 85, {"/min": 1}),
+    Quantity(("ph",), 7.4, {"pH": 1}),
 )
 POWERS_OF_TEN = tuple(Conversion(factor) for factor in (0.1, 10, 0.01, 100, 0.001, 1000))
 _OTHER_QUANTITY = {"ratio", "clearance", "log", "ln", "z", "change", "delta", "score", "urine", "urinary"}

@@ -25,6 +25,7 @@ from .scikit_estimators import scikit_source
 from .scikit_steps import Column, Preprocessing
 from .source import Source, unsupported
 from .trial import prove
+from .typical import typical_values
 from .xgboost_trees import xgboost_source
 
 _PLAIN_CLASSES = (["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["n", "y"])
@@ -74,7 +75,7 @@ class _Conversion(NamedTuple):
 
 def _converted(fitted: Any, name: str, given: Sequence[str] | None, event_class: object) -> ComposedModel:
     transformers, last = _unwrapped(fitted)
-    convert = _calibrated if hasattr(last, "calibrated_classifiers_") else _pipeline
+    convert = {"CalibratedClassifierCV": _calibrated, "VotingClassifier": _voting}.get(type(last).__name__, _pipeline)
     model, levels, predict, _ = convert(transformers, last, name, given)
     prove(model, levels, predict)
     if _event_is_first_class(last, event_class):
@@ -95,8 +96,9 @@ def _pipeline(transformers: list[Any], last: Any, name: str, given: Sequence[str
     steps, estimator = _hoisted([step, preprocessing.as_numbers(made)], source.estimator)
     levels = {**preprocessing.levels, **source.levels}
     unhandled = set[int]().union(*(column.gaps for column in made if not source.takes_gaps))
+    typical = typical_values(preprocessing.centres, levels, made, source.estimator)
     inputs = {
-        key: {"missing": "exclude" if at in unhandled else "model"}
+        key: {"missing": "exclude" if at in unhandled else "model", "typical": typical.get(at)}
         | ({"type": "category", "levels": list(map(label, levels[at]))} if at in levels else {})
         for at, key in enumerate(names)
     }
@@ -120,11 +122,11 @@ def _calibrated(transformers: list[Any], last: Any, name: str, given: Sequence[s
     """A CalibratedClassifierCV is the mean of its folds' classifiers, each through its own calibration."""
     if last.method not in ("sigmoid", "isotonic"):
         raise unsupported(f"calibration by the method '{last.method}'")
-    folds, members = [], []
+    folds, members = [], list[Estimator]()
     for fold in last.calibrated_classifiers_:
         own, classifier = _unwrapped(fold.estimator)
         folds.append(found := _pipeline([*transformers, *own], classifier, name, given))
-        if found.model.inputs != folds[0].model.inputs:
+        if found.levels != folds[0].levels:
             raise unsupported("a calibrated classifier whose folds saw different categories")
         curve, of_risk = fold.calibrators[0], not hasattr(fold.estimator, "decision_function")
         shape = (
@@ -133,9 +135,28 @@ def _calibrated(transformers: list[Any], last: Any, name: str, given: Sequence[s
             else {"knots": curve.X_thresholds_, "risks": curve.y_thresholds_}
         )
         members.append(Calibrated(inner=found.model.as_member(), of_risk=of_risk, **shape))
-    mean, first = Stack(members=tuple(members), weights=np.full(len(members), 1 / len(members))), folds[0]
+    weights = np.ones(len(members))
+    return _averaged(folds[0], members, weights, f"a calibration of {folds[0].model.learner}", transformers, last)
+
+
+def _voting(transformers: list[Any], last: Any, name: str, given: Sequence[str] | None) -> _Conversion:
+    if last.voting != "soft":
+        raise unsupported("a vote that gives no probability")
+    voters = [_pipeline([*transformers, *own], one, name, given) for own, one in map(_unwrapped, last.estimators_)]
+    if any(voter.levels != voters[0].levels for voter in voters):
+        raise unsupported("a vote among models that read categories differently")
+    strict = {key: v for voter in voters for key, v in voter.model.inputs.items() if v.missing == "exclude"}
+    first = voters[0]._replace(model=voters[0].model.described(inputs={**voters[0].model.inputs, **strict}))
+    weights = np.array(last._weights_not_none or [1] * len(voters), float)
+    return _averaged(first, [v.model.as_member() for v in voters], weights, "an average of models", transformers, last)
+
+
+def _averaged(
+    first: _Conversion, members: list[Estimator], weights: Floats, learner: str, transformers: list[Any], last: Any
+) -> _Conversion:
+    mean = Stack(members=tuple(members), weights=weights / weights.sum())
     return first._replace(
-        model=ComposedModel(first.model.about, (), mean, f"a calibration of {first.model.learner}"),
+        model=ComposedModel(first.model.about, (), mean, learner),
         predict=lambda frame: last.predict_proba(_transformed(first.as_fitted(frame), transformers))[:, 1],
     )
 

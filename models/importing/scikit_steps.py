@@ -34,6 +34,12 @@ class Preprocessing:
 
     def __init__(self, levels: dict[int, list[Any]]) -> None:
         self.levels = levels
+        self.centres: dict[int, Any] = {}
+        """The mean, median or commonest value that a step learned for an input."""
+
+    def _remember(self, columns: list[Column], centres: Any) -> None:
+        pairs = zip(columns, centres, strict=True) if centres is not None else ()
+        self.centres |= {column.input: at for column, at in pairs if column.input is not None and not pd.isna(at)}
 
     def chain(self, transformers: Sequence[Any], columns: list[Column]) -> Converted:
         steps = []
@@ -73,6 +79,7 @@ class Preprocessing:
             kept = fitted.get_support(indices=True)
             return Columns.chosen(kept), [columns[place] for place in kept]
         step = _numeric(fitted, len(columns))
+        self._remember(columns, getattr(fitted, "mean_", getattr(fitted, "center_", None)))
         every = frozenset[int]().union(*(column.gaps for column in columns))
         made = [
             columns[at].derived() if at >= 0 else Column(None, every) for at in step.origins(np.arange(len(columns)))
@@ -93,6 +100,7 @@ class Preprocessing:
     def _imputer(self, fitted: Any, columns: list[Column]) -> Converted:
         if not pd.isna(fitted.missing_values):
             raise unsupported("an imputer that takes a value to mean 'missing'")
+        self._remember(columns, None if fitted.strategy == "constant" else fitted.statistics_)
         values = np.full(len(columns), np.nan)
         kept = np.flatnonzero(~pd.isna(fitted.statistics_))
         for place in kept:
@@ -138,7 +146,9 @@ class Preprocessing:
             levels = self._levels_of(columns[place], fitted.categories_[name]) if name in fitted.categories_ else []
             pairs |= {f"{name}={level}": (place, code) for code, level in enumerate(levels)} or {name: (place, np.nan)}
         source, level = zip(*(pairs[name] for name in fitted.encoded_columns_), strict=True)
-        return Columns(source=np.array(source), level=np.array(level)), [columns[at].derived() for at in source]
+        return Columns(source=np.array(source), level=np.array(level)), [
+            columns[at] if np.isnan(code) else columns[at].derived() for at, code in zip(source, level, strict=True)
+        ]
 
 
 def _lookup(source: Sequence[int], tables: list[Any], gaps: list[Any]) -> Lookup:

@@ -8,9 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sksurv.datasets import load_flchain
 
-from cohortlens.core.intake.inputs import checked_inputs
+from cohortlens.core.intake.inputs import checked_inputs, inputs_and_doubts
 from cohortlens.core.preparation import prepare
 from cohortlens.core.sources.models import open_model
 from cohortlens.core.study.study import make_study
@@ -19,6 +23,7 @@ from cohortlens.data.checks.expectations import Expectations
 from cohortlens.data.errors import InputError
 from cohortlens.data.mapping.rules import Shaping
 from cohortlens.data.reading import cohort_from_frame
+from cohortlens.models.importing.fitted import as_model
 
 RISK = {
     "event": "death",
@@ -133,6 +138,46 @@ def test_what_a_model_declares_catches_a_unit_without_any_outcome(flchain, model
 )
 def test_mistakes_in_inputs_stop_the_run(flchain, model, change, stop):
     assert stop in codes(checked(change(flchain), **model()))
+
+
+def without_outcome(frame, model):
+    model = open_model(model["models"][0]["source"]) if isinstance(model, dict) else model
+    return inputs_and_doubts(cohort_from_frame(frame), Shaping(), [model])[1]
+
+
+def test_an_implausible_mean_risk_shows_a_unit_without_any_outcome(flchain, model):
+    settings = model(("age", "male", "log(creatinine)"))
+    assert without_outcome(flchain, settings) == without_outcome(flchain[flchain.age > 80], settings) == []
+    with pytest.raises(InputError, match="'creatinine' seems.*µmol/L to mg/dL"):
+        without_outcome(flchain.assign(creatinine=flchain.creatinine * 88.4), settings)
+    settings = model(("age", "male", "kappa"))
+    with pytest.raises(InputError, match="'kappa' seems.*kappa=0.01"):
+        without_outcome(flchain.assign(kappa=flchain.kappa * 100), settings)
+
+
+def test_age_in_years_for_a_model_that_takes_decades_is_stopped(flchain, model):
+    settings = model(("age", "male"))
+    path = Path(settings["models"][0]["source"])
+    path.write_text(path.read_text().replace("*age", "*10*age"))
+    assert codes(checked(flchain, **settings)) == {"unit_mismatch:age"}
+    assert not codes(checked(flchain.assign(age=flchain.age / 10), **settings))
+
+
+@pytest.mark.parametrize(
+    "fitted",
+    [make_pipeline(StandardScaler(), LogisticRegression()), RandomForestClassifier(5, max_depth=5, random_state=0)],
+)
+@pytest.mark.parametrize("first_code", [0, 1])
+def test_an_imported_model_knows_the_scales_and_codes_that_it_was_fitted_on(flchain, fitted, first_code):
+    frame = flchain[["age", "male", "kappa"]].assign(male=flchain.male + first_code)
+    imported = as_model(fitted.fit(frame, flchain.died))
+    assert without_outcome(frame, imported) == without_outcome(frame[frame.age > 80], imported) == []
+    assert 55 < imported.inputs["age"].usual < 85 and imported.inputs["age"].default is None
+    with pytest.raises(InputError, match="'kappa' seems.*kappa=0.01"):
+        without_outcome(frame.assign(kappa=frame.kappa * 100), imported)
+    if first_code == 0:
+        with pytest.raises(InputError, match="'male' is coded 1 and 2, where the model takes 0 and 1"):
+            without_outcome(frame.assign(male=frame.male + 1), imported)
 
 
 def test_codes_that_the_model_was_made_for_pass(flchain, model):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
@@ -129,3 +130,25 @@ def test_a_table_becomes_a_model_only_if_its_patient_agrees(cli, tmp_path):
     assert cli(*command, "--centre", 0)[0] == 2 and not list_models()
     assert cli(*command, "--centre", 5.6, "--out", tmp_path / "paper.yaml")[0] == 0
     assert open_model(str(tmp_path / "paper.yaml")).digest == open_model("paper").digest
+
+
+def test_columns_from_get_dummies_are_made_unless_a_level_could_pass_for_the_reference(predict, simulate, tmp_path):
+    cohort = simulate()
+    dummies = pd.get_dummies(cohort[["age", "sex"]], drop_first=True)
+    fitted = LogisticRegression().fit(dummies, cohort.died_5y)
+    model = export_model(fitted, tmp_path / "dummies")
+    for wrong in (cohort.sex.replace("M", "Male"), cohort.sex.mask(cohort.index < 9, "Male")):
+        status, printed = predict(cohort.assign(sex=wrong), "--model", model)
+        assert status == 2 and "no column 'sex_M'" in printed
+    table, _ = predict(cohort.assign(sex=cohort.sex.mask(cohort.index == 0)), "--model", model)
+    assert np.isnan(table.risk[0]) and np.allclose(table.risk[1:], fitted.predict_proba(dummies)[1:, 1])
+
+
+def test_the_api_takes_every_setting_as_people_write_it(simulate):
+    cohort = simulate()
+    commas = cohort.assign(risk=cohort.risk.map("{:.3f}".format).str.replace("0.", "1,"))
+    settings = {"event": "died_5y", "bootstrap": np.int64(0), "subgroups": "sex", "thresholds": np.array([0.3])}
+    report = cohortlens.validate(commas, scores="risk", decimal="comma", policy="example", **settings)
+    assert report.cohort.column("risk").between(1, 2).all() and report.results.study.criteria
+    again = cohortlens.validate(commas, **report.results.study.model_dump(exclude={"cohort"}))
+    assert again.results.study == report.results.study and again.values.equals(report.values)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import skops.io
 import xgboost
+from scipy import stats
 from sklearn import ensemble, preprocessing
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
@@ -15,7 +16,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, RepeatedStratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -213,3 +214,16 @@ def test_inputs_are_never_matched_by_position():
 def test_what_cannot_be_converted_is_named(fitted, message):
     with pytest.raises(InputError, match=message):
         as_model(fitted())
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_vote_with_a_random_search_in_it(tmp_path):
+    folds = RepeatedStratifiedKFold(n_splits=2, n_repeats=1)
+    search = RandomizedSearchCV(
+        LogisticRegression(), {"C": stats.loguniform(0.1, 1)}, n_iter=2, cv=folds, scoring="neg_log_loss"
+    )
+    voters = [("trees", ensemble.RandomForestClassifier(3)), ("none", "drop"), ("linear", search)]
+    fitted = ensemble.VotingClassifier(voters, voting="soft", weights=[1, 5, 2]).fit(X[NUMBERS], EVENT)
+    model = through_files(fitted, tmp_path)
+    assert np.allclose(risks(model, X), fitted.predict_proba(X[NUMBERS])[:, 1], rtol=0, atol=1e-6)
+    assert {variable.missing for variable in model.inputs.values()} == {"exclude"}

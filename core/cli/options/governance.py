@@ -21,11 +21,7 @@ def options(
 ) -> Settings:
     settings = dict(locals())
     if policy:
-        from ...governance.policies import open_policy
+        from ...governance.policies import policy_settings
 
-        found = open_policy(policy)
-        settings |= {
-            "policy": found.name + " with additions" * bool(criteria),
-            "criteria": [*found.criteria, *(criteria or [])],
-        }
+        settings |= policy_settings(policy, criteria or ())
     return settings
