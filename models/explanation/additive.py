@@ -72,14 +72,23 @@ class AdditiveGame:
     def frequency_count(self) -> int:
         return int(self.link.highest_frequency * self.period / (2 * np.pi)) + 1
 
+    @property
+    def frequencies(self) -> Floats:
+        return 2 * np.pi / self.period * np.arange(1, self.frequency_count + 1)
+
+    @property
+    def waves(self) -> Floats:
+        """By frequency and time. The link is z / period + a constant + the real part of the sum of these times
+        exp(i frequency z)."""
+        frequencies, offsets = self.frequencies, np.where(np.isfinite(self.offsets), self.offsets, 0)
+        coefficients = 2 * self.link.transform(frequencies) / (1j * frequencies * self.period)
+        return coefficients[:, None] * np.exp(1j * np.outer(frequencies, offsets))
+
 
 def additive_shap(game: AdditiveGame) -> Floats:
     """Rows by variables by times."""
     period, varies = game.period, np.isfinite(game.offsets)
-    frequencies = 2 * np.pi / period * np.arange(1, game.frequency_count + 1)
-    # The link is z / period + a constant + the real part of the sum of coefficient x exp(i frequency z).
-    coefficients = 2 * game.link.transform(frequencies) / (1j * frequencies * period)
-    waves = coefficients[:, None] * np.exp(1j * np.outer(frequencies, np.where(varies, game.offsets, 0)))
+    frequencies, waves = game.frequencies, game.waves
     # Nodes come in pairs, plus and minus, whose products are conjugates, so half of them are enough.
     nodes, weights = np.polynomial.legendre.leggauss((game.terms.shape[1] + 1) // 2)
     half = slice(len(nodes) // 2, None)

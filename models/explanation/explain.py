@@ -19,7 +19,7 @@ from ..formula.model import FormulaModel
 from ..model import Model
 from .library import library_shap
 from .mixtures import FEWEST_PASSES, Mixtures, enumerated_shap, passes_within, sampled_shap
-from .structure import exact_solver
+from .structure import exact_solver, interaction_solver
 
 DEFAULT_BUDGET = 4_000_000
 MOST_VALUES, MOST_INPUTS = 250_000_000, 300
@@ -85,7 +85,8 @@ def explain(
         cause = f"{quoted(gaps)} has missing or unknown values" if gaps else "its formula is undefined there"
         raise InputError(f"'{model.name}' gives no prediction for some rows: {cause}. Complete or drop those rows.")
     mixtures = Mixtures(predict, pd.concat([background, inputs], ignore_index=True), len(background), len(times))
-    method, values, errors = _solve(model, mixtures, exact_solver(model, inputs, background, times), budget, seed)
+    solver = exact_solver(model, inputs, background, times) or interaction_solver(model, inputs, background, times)
+    method, values, errors = _solve(model, mixtures, solver, budget, seed)
     if not np.isfinite(values).all():
         raise InputError(
             f"'{model.name}' is undefined for some mixtures of two patients' inputs, so it has no Shapley "
@@ -106,6 +107,8 @@ def affordable_rows(model: Model, background: pd.DataFrame, times: Sequence[Dura
         return None
     width = len(model.inputs)
     coalitions = 2**width if _always_enumerated(model) else min(2**width, 2 * FEWEST_PASSES * width)
+    if interaction_solver(model, background, background, times):
+        coalitions = 2 * width**2  # The number of predictions that take about as long.
     return DEFAULT_BUDGET // (coalitions * len(background))
 
 

@@ -51,23 +51,28 @@ class Mixtures:
         return self.of(np.where(own[:, None], rows[:, None, None], others[:, None]))
 
 
-def _pieces(items: Ints, size: int) -> list[Ints]:
+def pieces(items: Ints, size: int) -> list[Ints]:
     return np.array_split(items, math.ceil(len(items) / max(size, 1)))
+
+
+def coalitions_of(variables: int) -> Flags:
+    """Variables by coalitions, the empty one first."""
+    return (np.arange(2**variables) >> np.arange(variables)[:, None] & 1).astype(bool)
 
 
 def enumerated_shap(mixtures: Mixtures) -> Floats:
     """Rows by variables by times, from every coalition."""
     variables = mixtures.variables
-    own = (np.arange(2**variables) >> np.arange(variables)[:, None] & 1).astype(bool)
+    own = coalitions_of(variables)
     by_others = np.array([1 / (variables * math.comb(variables - 1, size)) for size in range(variables)])
     weights = np.where(own, 1, -1) * by_others[own.sum(axis=0) - own]
-    blocks = _pieces(mixtures.explained, mixtures.batch // (own.shape[1] * mixtures.background))
+    blocks = pieces(mixtures.explained, mixtures.batch // (own.shape[1] * mixtures.background))
     return np.concatenate(map_tasks(partial(_enumerate, mixtures, own, weights), blocks))
 
 
 def _enumerate(mixtures: Mixtures, own: Flags, weights: Floats, rows: Ints) -> Floats:
-    pieces = _pieces(np.arange(mixtures.background), mixtures.batch // own.shape[1])
-    worth = sum(mixtures.between(rows, others, own[:, None]).sum(axis=1) for others in pieces)
+    parts = pieces(np.arange(mixtures.background), mixtures.batch // own.shape[1])
+    worth = sum(mixtures.between(rows, others, own[:, None]).sum(axis=1) for others in parts)
     return weights @ worth / mixtures.background
 
 
@@ -86,7 +91,7 @@ def sampled_shap(mixtures: Mixtures, passes: int, seed: int) -> tuple[Floats, Fl
     """
     shape = (mixtures.background, passes, mixtures.variables)
     places = np.random.default_rng(seed).random(shape).argsort(axis=2)
-    blocks = _pieces(mixtures.explained, mixtures.batch // (2 * places.size))
+    blocks = pieces(mixtures.explained, mixtures.batch // (2 * places.size))
     values, errors = zip(*map_tasks(partial(_sample, mixtures, places), blocks), strict=True)
     return np.concatenate(values), np.concatenate(errors)
 
@@ -94,7 +99,7 @@ def sampled_shap(mixtures: Mixtures, passes: int, seed: int) -> tuple[Floats, Fl
 def _sample(mixtures: Mixtures, places: Ints, rows: Ints) -> tuple[Floats, Floats]:
     background, passes, variables = places.shape
     total, variance = np.zeros((2, len(rows), variables, mixtures.times))
-    for others in _pieces(np.arange(background), mixtures.batch // (2 * passes * variables)):
+    for others in pieces(np.arange(background), mixtures.batch // (2 * passes * variables)):
         place = places[others]
         # A round trip: the patient's values come in one at a time, and then leave in the same order.
         entered = place.transpose(2, 0, 1)[..., None] < np.arange(variables)

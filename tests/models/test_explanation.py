@@ -139,6 +139,14 @@ def test_formulas_are_exact_with_or_without_interactions_and_ignore_unused_input
     assert np.abs(found.values[:, 3]).max() < 1e-12
 
 
+@pytest.mark.parametrize(("link", "times"), [("cox", YEARS), ("logistic", [None])])
+def test_wide_formulas_with_interactions_equal_enumeration(link, times):
+    model, X = formula("x0*x7 - (x7 > 0)*x2 + 0.3*x3*x4 + x1 - abs(x5) + 0.5*x8 - 1", 9, link)
+    found = explain(model, X[:3], background=X[3:8], times=times, budget=1)
+    assert found.method == "structure"
+    assert np.abs(found.values - by_definition(lambda frame: model.risk(frame, times), X[:3], X[3:8])).max() < 1e-7
+
+
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning:shap")
 @pytest.mark.parametrize("forest", [False, True])
 def test_binary_models_go_through_the_shap_library_and_agree_with_our_exact_methods(forest):
