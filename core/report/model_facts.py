@@ -5,7 +5,7 @@ from ..store.inventory import listings, model_key
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
 from .questions import answers, based_on, lead, runs_backwards
 from .sections.summary import hashes, per_thousand
-from .wording import event_name, listed, model_name, percent, shown, within
+from .wording import event_name, listed, model_name, shown, within
 
 
 def model_facts(results: Results, report: Document) -> Document:
@@ -45,7 +45,7 @@ def model_facts(results: Results, report: Document) -> Document:
         *per_thousand(results),
     ]
     if rates:
-        blocks.append(Paragraph(text=f"At {percent(results.thresholds[0])}, {listed([f'{v} {k}' for k, v in rates])}."))
+        blocks.append(Paragraph(text=f"That is, {listed([f'{rate} {words}' for words, rate in rates])}."))
     blocks += [Paragraph(text="Warnings", style="heading"), Bullets(items=warnings), Facts(items=hashes(results))]
     card = Section(id="facts", title="Model facts", blocks=blocks)
     return report.model_copy(update={"kind": "Model facts", "title": model_name(results), "sections": [card]})

@@ -111,3 +111,19 @@ def test_no_label_is_clipped_and_no_legend_covers_a_chart(label, panels):
     page = canvas.bbox.padded(1)
     assert page.contains(whole.x0, whole.y0) and page.contains(whole.x1, whole.y1)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_score_with_cut_offs_shows_what_flagging_its_highest_tier_would_do(simulate):
+    frame = simulate(1000)
+    report = cohortlens.validate(frame, event="died_5y", scores=["age"], tier_cutoffs=[65, 75], bootstrap=40)
+    [facts] = [block for block in report.document.sections[0].blocks if block.type == "facts" and block.large]
+    assert dict(facts.items)["flagged needlessly"] == str(((frame.age >= 75) & (frame.died_5y == 0)).sum())
+    assert "Flagging at each cut-off" in text_of(report.document, "tiers")
+
+
+def test_a_lone_models_thresholds_stand_side_by_side(simulate):
+    frame = simulate()
+    sections = {section.id: section for section in validated(frame, thresholds=[0.3, 0.5]).document.sections}
+    table = sections["decisions"].blocks[-1]
+    assert table.columns[1:] == ["Threshold 30%", "Threshold 50%"]
+    assert table.rows[0][2].startswith(f"{(frame.risk >= 0.5).mean():.1%}")

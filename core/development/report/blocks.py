@@ -28,7 +28,7 @@ def _labels(results: Results, names: list[str], most: int = 12) -> str:
 def data_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Block]:
     def size(name: str, split: Split) -> str:
         rows = f" in {split.rows} rows" * (split.rows != split.patients)
-        return f"{name}: {split.patients} patients{rows}, {split.events} with the event"
+        return f"{name}\n{split.patients} patients{rows}, {split.events} with the event"
 
     def per(events: Count, parameters: int) -> str:
         return f"{events.low / parameters:,.1f}"
@@ -44,7 +44,7 @@ def data_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Block]:
     excluded = [f"{reason}: {count}" for reason, count in record.exclusions]
     endings = [size("Training", record.training), size("Test", record.test)]
     analysed = record.training.rows + record.test.rows
-    stages = [(f"{record.supplied} rows", excluded), *([(f"{analysed} rows analysed", [])] if excluded else [])]
+    stages = [(f"Rows supplied\n{record.supplied}", excluded), *([(f"Analysed\n{analysed}", [])] if excluded else [])]
     yield FlowDiagram(stages=stages, endings=endings)
     yield Facts(
         items=[

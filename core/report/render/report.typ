@@ -115,14 +115,14 @@
     for it in front.blocks { draw(it, numbered: false) }
   }
   let fits(factor) = measure(block(width: space.width / factor, content)).height * factor <= space.height - 2pt
-  let factor = range(if sections == () { 100 } else { 112 }, 55, step: -3).map(step => step / 100).find(fits)
+  let factor = range(112, 72, step: -3).map(step => step / 100).find(fits)
   if factor in (1.0, none) { content } else {
     place(scale(factor * 100%, origin: top + left, reflow: true, block(width: space.width / factor, content)))
   }
 })
 
-#if sections != () {
-  pagebreak()
+#if sections != () { pagebreak() }
+#if sections.len() > 3 {
   block(sans(11.5pt, weight: "bold", fill: blue)[Contents])
   context sans(8pt, {
     let entries = query(heading).map(it => link(it.location(), {

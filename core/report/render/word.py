@@ -9,13 +9,16 @@ import docx
 from docx.document import Document as WordFile
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
-from .style import GREY, printable_content
+from .style import GREY, RULE, printable_content
 
 _TEXT_WIDTH = Mm(174)
+_FONT_SIZES = {"Normal": 9.5, "Title": 15, "Footer": 7.5, "Caption": 8, "Heading 1": 12, "Heading 2": 10}
+_RULED = f'<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="{RULE[1:]}"/></w:tcBorders>'
+_SMALL_PRINT = f'<w:b w:val="0"/><w:color w:val="{GREY[1:]}"/><w:sz w:val="14"/>'
 _SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
@@ -25,7 +28,7 @@ def render_word(document: Document, figures: list[bytes]) -> bytes:
     pngs = iter(figures)
     for place, section in enumerate(document.sections):
         if place:
-            word.add_heading(section.title, 1).paragraph_format.page_break_before = place == 1
+            word.add_heading(section.title, 1)
         if place and section.tripod:
             word.add_paragraph(
                 (f"TRIPOD+AI {', '.join(section.tripod)}"), "Caption"
@@ -54,10 +57,11 @@ def _blank(document: Document) -> WordFile:
     footer.text = f"{document.date} · {FOOTER} · Page "
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     styles: Any = word.styles
-    for name, size in (("Normal", 9.5), ("Title", 18), ("Footer", 7.5), ("Caption", 8), ("Heading 2", 10.5)):
+    for name, size in _FONT_SIZES.items():
         styles[name].font.size = Pt(size)
     styles["Normal"].font.name = "Arial"
-    styles["Normal"].paragraph_format.space_after = Pt(6)
+    styles["Normal"].paragraph_format.space_after = styles["Title"].paragraph_format.space_after = Pt(6)
+    styles["Normal"].paragraph_format.line_spacing = 1
     styles["Caption"].font.bold, styles["Caption"].font.color.rgb = False, RGBColor.from_string(GREY[1:])
     if logo := document.letterhead.logo_png():
         word.add_picture(io.BytesIO(logo), height=Mm(11))
@@ -71,19 +75,29 @@ def _add(word: WordFile, block: Block) -> None:
         case Paragraph(style="heading"):
             word.add_heading(block.text, 2)
         case Paragraph():
-            word.add_paragraph().add_run(block.text, {"answer": "Strong", "method": "Subtle Emphasis"}.get(block.style))
+            paragraph = word.add_paragraph(style="Caption" if block.style == "method" else None)
+            paragraph.add_run(block.text, "Strong" if block.style == "answer" else None)
         case Bullets():
             for item in block.items:
                 word.add_paragraph(item, "List Bullet")
         case Facts():
             labels, values = zip(*block.items, strict=True)
-            _add_table(word, Table(columns=[*labels], rows=[[*values]], prose=[*range(len(labels))]))
+            head, row = (values, labels) if block.large else (labels, values)
+            _add_table(word, Table(columns=[*head], rows=[[*row]], prose=[*range(len(labels))]))
         case FlowDiagram():
-            rows = [[stage.replace("\n", ": "), "\n".join(excluded)] for stage, excluded in block.stages]
-            rows += [[ending.replace("\n", ": "), ""] for ending in block.endings]
-            _add_table(word, Table(columns=["Stage", "Then excluded"], rows=rows, prose=[1]))
+            rows = []
+            for stage, excluded in block.stages:
+                rows += [_split(stage, "\n"), *(_split(f"\u2003Excluded. {reason}", ": ") for reason in excluded)]
+            rows += [_split(f"\u2003{ending}", "\n") for ending in block.endings]
+            _add_table(word, Table(columns=["Stage", "Number"], rows=rows, widths=[2, 1]))
         case Table():
             _add_table(word, block)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """A label and its count."""
+    label, _, count = text.rpartition(separator)
+    return [label, count] if label else [count, ""]
 
 
 def _add_table(word: WordFile, table: Table) -> None:
@@ -91,6 +105,8 @@ def _add_table(word: WordFile, table: Table) -> None:
         word.add_paragraph(table.caption, "Caption").paragraph_format.keep_with_next = True
     drawn = word.add_table(0, len(table.columns), "Light Shading")
     drawn.autofit = False
+    for look in drawn._tbl.tblPr.findall(qn("w:tblLook")):
+        look.attrib.update({qn("w:val"): "0620", qn("w:noHBand"): "1", qn("w:firstColumn"): "0"})
     widths: Sequence[float] = table.widths or [1] * len(table.columns)
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
@@ -100,13 +116,18 @@ def _add_table(word: WordFile, table: Table) -> None:
     word.add_paragraph(table.note, "Caption")
 
 
+def _run(text: str, look: str) -> str:
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+
+
 def _row(table: Table, texts: list[str], *, header: bool) -> str:
     span = len(table.columns) if len(texts) == 1 else 1
-    look = f'<w:rPr><w:b w:val="{int(header or span > 1)}"/><w:sz w:val="16"/></w:rPr>'
     cells = []
     for place, text in enumerate(texts):
-        lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
+        first, *rest = text.split("\n")
+        runs = _run(first, f'<w:b w:val="{int(header or span > 1)}"/><w:sz w:val="16"/>')
+        runs += "".join(f"<w:r><w:br/></w:r>{_run(line, _SMALL_PRINT)}" for line in rest)
         side = "center" if place and place not in table.prose else "left"
-        paragraph = f'<w:p><w:pPr>{_SPACING}<w:jc w:val="{side}"/></w:pPr><w:r>{look}{lines}</w:r></w:p>'
-        cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/></w:tcPr>{paragraph}</w:tc>')
+        paragraph = f'<w:p><w:pPr>{_SPACING}<w:jc w:val="{side}"/></w:pPr>{runs}</w:p>'
+        cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/>{"" if header else _RULED}</w:tcPr>{paragraph}</w:tc>')
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"

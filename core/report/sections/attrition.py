@@ -63,7 +63,8 @@ def _differences(results: Results) -> Iterator[Block]:
         else:
             text = f"{who} cannot be compared with {others}. {reasons([*found.values()])}"
         yield Paragraph(text=text, style="answer")
-        if not ranked or (metric == "smd_administrative" and not differing):
+        leading = metric == "smd" or (metric, horizon) == ("smd_lost", results.horizons[0])
+        if not ranked or not (leading or differing):
             continue
         chart = Chart(
             title=f"{who} against {others}",

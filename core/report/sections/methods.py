@@ -50,7 +50,7 @@ def _measures(results: Results) -> str:
     if results.kind != "binary":
         text += " The calibration intercept came from pseudo-values, with the slope fixed at 1."
     thresholds = listed([percent(threshold) for threshold in results.thresholds], 20)
-    origin = "" if results.study.thresholds else ", the cohort's overall risk, since no threshold was chosen"
+    origin = "" if results.study.thresholds else ", near the cohort's overall risk, since no threshold was chosen"
     return f"{text} A patient counted as flagged at a risk of at least {thresholds}{origin}."
 
 
@@ -107,4 +107,4 @@ def _methods(results: Results) -> Iterator[Block]:
     yield Table(columns=["Input", "SHA-256"], rows=hashes, widths=[1, 3.2], prose=[1])
 
 
-SECTION = SectionPlan("methods", 200, "Methods", ("8a", "11", "12e", "12g", "14", "18f"), _methods)
+SECTION = SectionPlan("methods", 200, "Methods", ("8a", "11", "12e", "12g", "18f"), _methods)

@@ -27,11 +27,10 @@ def missingness_figure(found: Missingness, label: Callable[[str], str] = str) ->
     if found.by_group:
         groups = [(f"{label(column)}: {level}", share) for column, level, share in found.by_group]
         charts.append(_bars("Incomplete rows, by subgroup", groups))
-    lacking = zip(("none", "one", "two", "three or more"), found.by_row, strict=True)
-    tally = "; ".join(f"{words}: {count}" for words, count in lacking if count.high)
-    yield Figure(
-        charts=charts, caption=f"Rows by how many of the columns in use they lack. {tally.capitalize()}.", compact=True
-    )
+    lacking = zip(("none", "one", "two", "three or more"), found.by_row, strict=False)
+    tally = "; ".join(f"{words}, {count}" for words, count in lacking if count.high)
+    caption = "Gaps in the columns in use." + (f" Rows by how many of them they lack: {tally}." if tally else "")
+    yield Figure(charts=charts, caption=caption, compact=True)
 
 
 def _quality(results: Results) -> Iterator[Block]:

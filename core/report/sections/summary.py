@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analyses.acceptance import Acceptance
+from ...analyses.tiers import Tiers
 from ...governance.trends import Monitoring
 from ...privacy import SUPPRESSED
 from ...results import Results
@@ -30,7 +31,7 @@ def _summary(results: Results) -> Iterator[Block]:
             ("Model", model_name(results)),
             ("Cohort", results.cohort_name),
             ("Outcome", event_name(results)),
-            ("Horizon", "None: a yes or no outcome" if horizon is None else str(results.study.duration(horizon))),
+            ("Horizon", _horizon_in_words(results)),
         ]
     )
     yield Paragraph(text=summary_sentences(results), style="answer")
@@ -64,6 +65,12 @@ def _summary(results: Results) -> Iterator[Block]:
     yield Facts(items=hashes(results))
 
 
+def _horizon_in_words(results: Results) -> str:
+    if not (horizons := [str(results.study.duration(time)) for time in results.study.horizon_times()]):
+        return "None: a yes or no outcome"
+    return horizons[0] + (f" (for {listed(horizons[1:], 3)}, see inside)" if horizons[1:] else "")
+
+
 def _how_to_read(chart: Chart) -> str | None:
     return next((text for title, text in _HOW_TO_READ.items() if chart.title.startswith(title)), None)
 
@@ -85,17 +92,25 @@ def hashes(results: Results) -> list[tuple[str, str]]:
     ]
 
 
+def _flagging_rule(results: Results) -> tuple[float, str]:
+    """The leading threshold, or for a score its highest cut-off, and the same in words."""
+    tiers, threshold = results.detail(Tiers), results.thresholds[0]
+    if tiers and results.horizons[0] not in results.models[0].risk_at:
+        return tiers.cutoffs[-1], f"the highest tier, from a score of {tiers.cutoffs[-1]:.10g}"
+    chosen = "" if results.study.thresholds else " (near the overall risk; no threshold was chosen)"
+    return threshold, f"at a risk of {percent(threshold)} or more{chosen}"
+
+
 def per_thousand(results: Results) -> Iterator[Block]:
+    model, horizon, (at, rule) = results.models[0].name, results.horizons[0], _flagging_rule(results)
     rates = [
         lead(results, "observed_risk"),
-        *(lead(results, m, at_threshold=True) for m in ("sensitivity", "specificity")),
+        *(results.get(metric, model, horizon, at=at) for metric in ("sensitivity", "specificity")),
     ]
     if None in rates:
         return
-    chosen = "" if results.study.thresholds else " (the overall risk; no threshold was chosen)"
     unit = "rows" if results.study.repeated_rows == "all" else "patients"
-    heading = f"Per 1,000 {unit}, flagging at a risk of {percent(results.thresholds[0])} or more{chosen}"
-    yield Paragraph(text=heading, style="heading")
+    yield Paragraph(text=f"Per 1,000 {unit}, flagging {rule}", style="heading")
     values = [rate.value for rate in rates if rate and rate.value is not None]
     if len(values) < len(rates):
         absent = next(rate for rate in rates if rate and rate.value is None)

@@ -17,6 +17,7 @@ from ..wording import at_horizon, listed, number, plain, reasons, shown, with_li
 # Places in the palette, from the lowest tier up. The highest tier always takes the last.
 _COLOURS = (0, 4, 2, 3, 5, 1)
 _MEASURES = ("n", "events", "observed_risk", "expected_risk", "oe_ratio")
+_RATES = ("flag_rate", "sensitivity", "specificity", "ppv", "npv")
 
 
 def _tiers(results: Results) -> Iterator[Block]:
@@ -48,6 +49,7 @@ def _tiers(results: Results) -> Iterator[Block]:
         yield Figure(charts=charts, caption=f"Tiers are useful when their risks lie well apart.{bars}")
     for time in results.horizons:
         yield _table(results, record, time)
+    yield from _flagging(results, record)
     if record.times:
         yield Table(
             caption=f"Number at risk, by time ({results.study.time_unit})",
@@ -93,6 +95,22 @@ def _table(results: Results, record: Tiers, horizon: float | None) -> Table:
     return Table(
         caption=f"Risk tiers{at_horizon(results, horizon)}", columns=columns, rows=rows, note=reasons(estimates)
     )
+
+
+def _flagging(results: Results, record: Tiers) -> Iterator[Table]:
+    """For a score, which has no thresholds of risk."""
+    model, horizon = results.models[0].name, results.horizons[0]
+    found = [[results.get(metric, model, horizon, at=cutoff) for metric in _RATES] for cutoff in record.cutoffs]
+    if horizon not in results.models[0].risk_at and any(map(any, found)):
+        yield Table(
+            caption=f"Flagging at each cut-off{at_horizon(results, horizon)} (95% limits)",
+            columns=["Flagging from", *(METRICS[metric].label for metric in _RATES)],
+            rows=[
+                [f"{cutoff:.10g}", *(shown(metric, cell, gap="\n") for metric, cell in zip(_RATES, cells, strict=True))]
+                for cutoff, cells in zip(record.cutoffs, found, strict=True)
+            ],
+            note=reasons([cell for cells in found for cell in cells]),
+        )
 
 
 def _median(median: Estimate | None) -> str:

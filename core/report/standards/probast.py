@@ -22,7 +22,7 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
         return " ".join(found[:3]) + (" See Data checks for more." if len(found) > 3 else "") or "No check raised this."
 
     differing = imbalanced(results, "smd", None)
-    exclusions = f"Of {flow.supplied} rows, {flow.analysed} were analysed."
+    exclusions = f"Of {flow.supplied} rows, {flow.analysed if flow.steps else 'all'} were analysed."
     exclusions += f" The excluded differ in: {listed(differing)}." if differing else ""
     assessed = "All three were." if horizon in model.risk_at else "Only discrimination: the model gives no risks."
     as_given = "The model was applied as given; any updating is reported apart."
