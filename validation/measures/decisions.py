@@ -6,6 +6,7 @@ from ..arrays import Floats, Ints, kernel, ratio, sum_by
 from ..estimate import Estimate, wilson
 from ..outcome import CASE, EVENT_FREE, LOST, Draw
 from .measure import Measure, Name, Subject
+from .overall import through, unanimous_risk
 
 
 class _AtThresholds(Measure):
@@ -36,6 +37,12 @@ class FlagEveryone(_AtThresholds):
 
     def compute(self, draw: Draw) -> Floats:
         return self.flag_everyone(draw)
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        if (observed := unanimous_risk(self.window)) is None:
+            return estimate
+        threshold = name[1] or 0.0
+        return through(observed, lambda risk: (risk - threshold) / (1 - threshold))
 
 
 class NetBenefit(_AtThresholds):

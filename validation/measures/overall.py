@@ -1,13 +1,14 @@
 """Observed and expected risk, their ratio, and the Brier score."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from ..arrays import Floats, ratio, weighted_sum
 from ..estimate import Estimate, Z, wald, wilson
 from ..outcome import Draw, Window
-from .measure import Analytic, ContrastMeasure, Measure, Subject
+from .measure import Analytic, ContrastMeasure, Measure, Name, Subject
 
 
 def observed_risk(window: Window) -> Estimate:
@@ -27,6 +28,19 @@ def observed_risk(window: Window) -> Estimate:
     return Estimate(risk, lower, upper, "log-log", standard_error=error)
 
 
+def unanimous_risk(window: Window) -> Estimate | None:
+    """Wilson's limits, by patients, where none or all had the event. Every resample then repeats the estimate."""
+    if window.case.any() and window.control.any():
+        return None
+    return wilson(float(window.case.any()), len(np.unique(window.patient[~window.lost])))
+
+
+def through(risk: Estimate, rising: Callable[[float], float]) -> Estimate:
+    """A rising function of a risk and of its limits."""
+    value, lower, upper = (None if end is None else rising(end) for end in (risk.value, risk.lower, risk.upper))
+    return Estimate(value, lower, upper, risk.method)
+
+
 class ObservedRisk(Measure):
     needs = "outcome"
     metrics = ("observed_risk",)
@@ -36,6 +50,9 @@ class ObservedRisk(Measure):
 
     def analytic(self, values: Floats) -> list[Analytic]:
         return [Analytic(observed_risk(self.window))]
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        return unanimous_risk(self.window) or estimate
 
 
 class ExpectedRisk(Measure):
@@ -68,6 +85,12 @@ class ObservedOverExpected(Measure):
         stretch = math.exp(Z * observed.standard_error / observed.value)
         error = observed.standard_error / expected
         return [Analytic(Estimate(value, value / stretch, value * stretch, "Wald, log scale", standard_error=error))]
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        if (observed := unanimous_risk(self.window)) is None:
+            return estimate
+        expected = float(np.average(self.subject.values, weights=self.window.weight))
+        return through(observed, lambda risk: risk / expected)
 
 
 class Brier(Measure):
