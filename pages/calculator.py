@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from ..core.explanations.sample import typical_patient
 from ..core.prediction.patient import cautions, named_tiers, patient_blocks, still_needed
 from ..core.report.wording import listed
 from ..core.sources.models import open_model
@@ -43,7 +44,13 @@ def calculator_page() -> None:
             return
         show_blocks(patient_blocks(model, row, time, named_tiers(parse_percentages(cutoffs))), "calculator")
         st.subheader("What drives it")
-        show_patient(model, row, [time], key="calculator:drivers")
+        if typical_patient(model) is not None:
+            show_patient(model, row, [time], key="calculator:drivers")
+            return
+        st.caption("This model stores no typical values. Enter a second patient to compare with.")
+        other = one_patient(model, ask_patient(model, f"calculator other:{source}"))
+        if not still_needed(model, other) and not np.isnan(model.score(other)[0]):
+            show_patient(model, row, [time], other, key="calculator:drivers")
 
 
 PAGE = PagePlan("calculator", "Calculator", "Build or use a model", 30, calculator_page, "viewer")

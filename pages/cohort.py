@@ -7,18 +7,19 @@ import streamlit as st
 
 from ..core.intake.first_look import likely_roles, preview, settings_from_study
 from ..core.intake.outcomes import with_outcome
+from ..core.intake.typed_rules import with_missing_codes
 from ..core.sources.cohorts import open_cohort
 from ..core.store.cohorts import save_cohort
 from ..core.study.data import END_DATES, EVENT_FROM_DATES, TIME_FROM_DATES
 from ..data.cohort import Cohort
 from ..data.columns import levels_of
 from ..data.durations import DAYS
-from ..data.mapping.rules import ColumnRule
+from ..data.errors import quoted
 from ..data.reading import SUFFIXES
 from ..data.roles import unmistakable_event
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import amend_mapping, data_settings, step_after_model
+from .widgets.current import data_settings, step_after_model
 from .widgets.develop_uploads import stored_cohorts
 from .widgets.reading import read_upload
 from .widgets.text import literal
@@ -61,14 +62,14 @@ def cohort_page() -> None:
     if next_step(f"Confirm and {onwards}", waiting_for=f"Still to choose: {', '.join(needed)}." if needed else ""):
         with_outcome(data_settings(cohort=cohort.name), cohort)
         draft.update(cohort=save_cohort(cohort) if upload else draft.get("cohort") or f"store:{cohort.digest}")
-        amend_mapping({draft.get("event"): ColumnRule(missing_codes=tuple(unknown))} if unknown else {})
+        draft.update(mapping=with_missing_codes(data_settings(), draft.get("event"), unknown))
         go_to("develop" if developing else step_after_model() if draft.get("models") else "model")
 
 
 def _start_over(settings: dict[str, Any]) -> None:
     """Nothing that was said of another cohort holds for this one. What the visitor came to do does."""
     waiting = {} if draft.get("cohort") else {"models": draft.get("models", [])}
-    draft.start_over({"_purpose": draft.get("_purpose")} | waiting | settings)
+    draft.start_over({key: draft.get(key) for key in ("_purpose", "_recipe")} | waiting | settings)
 
 
 def _first_rows(cohort: Cohort) -> None:
@@ -186,9 +187,14 @@ def _codes(cohort: Cohort, event: str | None, middle: Any, right: Any) -> tuple[
         placeholder="None",
         help=explained,
     )
+    before = draft.get("mapping", {}).get(event, {}).get("missing_codes", [])
+    unknown = [code for code in before if code not in (value, *competing)]
     if value is None or len(left := [code for code in others if code not in competing]) < 2:
-        return value, []
-    return value, st.multiselect("Only one code can mean 'no event'. Do any of the others mean 'not known'?", left)
+        return value, unknown
+    question = f"Only one of {quoted(left)} can mean 'no event'. Name competing events above. Do any mean 'not known'?"
+    marked = [code for code in unknown if code in left]
+    chosen = st.multiselect(literal(question), left, marked, placeholder="None")
+    return value, [*(code for code in unknown if code not in left), *chosen]
 
 
 def _reuse_study(cohort: Cohort) -> None:
@@ -196,7 +202,8 @@ def _reuse_study(cohort: Cohort) -> None:
         upload = st.file_uploader("Its study.yaml", type=["yaml", "yml"], key=f"study:{cohort.digest}")
         if upload and draft.get("_reused") != upload.file_id:
             kept = settings_from_study(upload, upload.name, cohort)
-            _start_over(kept | {"_digest": cohort.digest, "_reused": upload.file_id})
+            same = {key: draft.get(key) for key in ("cohort", "_digest", "_purpose") if draft.get(key)}
+            draft.start_over(kept | same | {"models": draft.get("models", []), "_reused": upload.file_id})
             st.rerun()
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from ..core.jobs.jobs import start_job
+from ..core.sources.models import open_model
 from ..core.sources.references import STORED
-from ..core.store.models import find_model, stored_model_file
+from ..core.store.models import find_model
 from ..core.store.uploads import upload_path
 from ..core.study.data import DataSettings
 from ..core.study.typed_lists import parse_horizons
@@ -19,8 +20,8 @@ from .widgets.claims import claims_form, scoring_form
 from .widgets.current import current_cohort
 from .widgets.develop_uploads import second_cohort
 from .widgets.document import show_sections
-from .widgets.downloads import logged_download, patient_download
 from .widgets.jobs import await_job
+from .widgets.model_sources import model_download, validate_elsewhere
 from .widgets.reports import report_downloads, stored_document, stored_files
 from .widgets.text import literal
 from .widgets.typed_numbers import ask_numbers
@@ -46,23 +47,18 @@ def develop_page() -> None:
         return
     st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
     recipes = draft.remembered("recipes", None, lambda: {name: read_recipe(name) for name in recipe_files()})
-    name = draft.widget(
-        st.radio,
-        "Recipe",
-        "_recipe",
-        "parsimonious-survival" if draft.get("time") else "tiered-risk",
-        options=list(recipes),
-        format_func=lambda name: name.replace("-", " ").capitalize(),
-        captions=[recipe.about for recipe in recipes.values()],
-    )
-    assert name is not None
-    if st.button("Try it on an example"):
+    usual = "parsimonious-survival" if draft.get("time") else "tiered-risk"
+    left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
+    name = draft.widget(left.selectbox, "Recipe", "_recipe", usual, options=list(recipes), format_func=_in_words)
+    budget = draft.widget(middle.selectbox, "Effort", "_budget", "default", options=_BUDGETS, format_func=_BUDGETS.get)
+    st.caption(literal(recipes[name].about))
+    if right.button("Try it on an example", width="stretch"):
         _start(example_settings(name))
     if name == "claims-nowcast" and draft.widget(st.toggle, "Start from a table of coded events", "_claims", False):
         cohort, settings = claims_form()
     elif not (draft.get("cohort") and draft.get("event")):
         if next_step("Choose a cohort", note="One row per patient, with what happened to them."):
-            draft.update(_purpose="develop")
+            draft.update(_purpose="develop", _recipe=None if name == usual else name)
             go_to("cohort")
         return
     else:
@@ -72,7 +68,11 @@ def develop_page() -> None:
     if next_step("Develop the model"):
         with upload_path(io.BytesIO(settings["recipe"].encode()), "recipe.yaml") as path:
             recipe = read_recipe(str(path), name)
-        _start(settings | {"recipe": recipe.model_dump(mode="json")})
+        _start(settings | {"recipe": recipe.model_dump(mode="json"), "budget": budget})
+
+
+def _in_words(recipe: str) -> str:
+    return recipe.replace("-", " ").capitalize()
 
 
 def _start(settings: dict[str, Any]) -> None:
@@ -110,11 +110,14 @@ def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
 
 def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
     with st.expander("More options"):
-        pick = partial(draft.widget, st.selectbox)
         settings = {
-            "budget": pick("Effort", "_budget", "default", options=list(_BUDGETS), format_func=_BUDGETS.get),
-            "resample": pick(
-                "Balance a yes or no outcome", "_resample", "", options=list(_RESAMPLERS), format_func=_RESAMPLERS.get
+            "resample": draft.widget(
+                st.selectbox,
+                "Balance a yes or no outcome",
+                "_resample",
+                "",
+                options=list(_RESAMPLERS),
+                format_func=_RESAMPLERS.get,
             ),
             "model_name": draft.widget(st.text_input, "Name of the model", "_model_name", "", placeholder=name),
             "thresholds": ask_numbers("At what risk would you act? (%)", "thresholds"),
@@ -134,12 +137,9 @@ def _outcome(developed: dict[str, Any]) -> None:
     st.success("The model is registered, and can be chosen wherever a model is asked for.")
     with st.container(horizontal=True):
         report_downloads(run, _FILES)
-        model = stored_model_file(developed["model"].removeprefix(STORED))
-        offer = patient_download if developed["holds_patient_data"] else logged_download
-        offer("Model file", f"model{model.suffix}", model.read_bytes, about=f"run {run}")
+        model_download(draft.remembered("developed", run, lambda: open_model(developed["model"])))
         if st.button("Validate it on another cohort"):
-            draft.start_over({"models": [{"kind": "model", "source": developed["model"]}]})
-            go_to("cohort")
+            validate_elsewhere(developed["model"])
         if st.button("Develop another model"):
             draft.update(_developed=None)
             st.rerun()

@@ -12,7 +12,6 @@ from ..core.explanations.sample import Explained, input_label
 from ..core.explanations.standalone import explanation_document
 from ..core.explanations.summary import ExplanationSummary
 from ..core.report.document import Figure
-from ..core.report.render.pdf import render_pdf
 from ..core.report.sections.importance import importance_blocks
 from ..core.report.wording import number
 from ..core.run import Run
@@ -21,7 +20,7 @@ from .shell.navigation import PagePlan, send_back
 from .widgets import draft
 from .widgets.current import current_cohort, current_models, current_preparation
 from .widgets.document import choose_view, show_blocks
-from .widgets.downloads import logged_download
+from .widgets.downloads import pdf_download
 from .widgets.text import literal
 
 
@@ -39,7 +38,8 @@ def explain_page() -> None:
         send_back("A column of scores cannot be explained. Give the model itself.", "Choose a model", "model")
     if draft.get("measured_at"):
         send_back("Repeated measurements are explained landmark by landmark.", "Follow patients", "dynamic")
-    prepared = current_preparation()
+    prepared, model = current_preparation(), current_models()[0]
+    st.caption(literal(f"{model.title or model.name}, on {prepared.supplied.name}"))
 
     def compute() -> _Found:
         with st.spinner("Explaining the predictions…"):
@@ -64,8 +64,8 @@ def _overall(found: _Found) -> None:
     show_blocks([*(blocks.overall_blocks(found.summary) if found.summary else ()), swarm], "overall")
     if summary := found.summary:
         st.expander("How this was done").write(literal(blocks.method_text(summary)))
-        document = explanation_document(summary, found.explained.model, found.run.preparation.cohort)
-        logged_download("Download as PDF (averages only)", "explanation.pdf", partial(render_pdf, document))
+        document = partial(explanation_document, summary, found.explained.model, found.run.preparation.cohort)
+        pdf_download("Download as PDF (averages only)", "explanation.pdf", document)
 
 
 def _one_input(found: _Found) -> None:

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from ..core.sources.models import model_bytes, open_model
+from ..core.sources.models import open_model
 from ..core.store.models import find_model, list_models
 from .shell.navigation import PagePlan
 from .widgets import draft
 from .widgets.coefficient_form import coefficient_form
-from .widgets.downloads import logged_download, patient_download
-from .widgets.model_sources import about_model, pick_model, upload_model
+from .widgets.model_sources import about_model, model_download, pick_model, upload_model, validate_elsewhere
 from .widgets.text import literal
 
 
@@ -30,8 +29,10 @@ def _show(source: str) -> None:
     if versions := [stored for stored in list_models() if stored.name == model.name]:
         lines = (f"Version {v.version}, added {v.added:%d %b %Y}{f': {v.note}' if v.note else ''}" for v in versions)
         st.caption(literal("\n".join(lines)))
-    download = patient_download if model.holds_patient_data else logged_download
-    download("Download the model file", f"model{model.suffix}", lambda: model_bytes(model), about=model.name)
+    with st.container(horizontal=True):
+        if st.button("Validate it on a cohort", type="primary"):
+            validate_elsewhere(source)
+        model_download(model)
 
 
 PAGE = PagePlan("models", "Model library", "Build or use a model", 20, library_page)

@@ -57,7 +57,7 @@ def mapping_page() -> None:
         try:
             kept, effect = apply_lines(typed, changes if confirming else {}, supplied, settings, inputs)
         except InputError as error:
-            st.error(literal(error))
+            st.bottom.error(literal(error))
         else:
             draft.update(**kept, _rules_effect=effect, _rules_applied=draft.get("_rules_applied", 0) + 1)
             go_to("study") if confirming and answered else st.rerun()

@@ -56,7 +56,10 @@ def _chosen(cohort: Cohort) -> None:
 
 def _add(cohort: Cohort) -> None:
     turn = f"{len(draft.get('models', []))}:{draft.get('_model_turn', 0)}"
-    kind = list(_KINDS).index(st.radio("What do you have?", _KINDS, captions=list(_KINDS.values()), key=f"kind:{turn}"))
+    offered = {"options": _KINDS, "captions": list(_KINDS.values())}
+    kind = list(_KINDS).index(
+        draft.widget(st.radio, "What do you have?", f"_kind:{turn}", next(iter(_KINDS)), **offered)
+    )
     if kind < 2:
         choice = _column(cohort, turn, is_risk=kind == 0)
     else:

@@ -6,11 +6,10 @@ import streamlit as st
 
 from ..core.comparisons.result_files import pool_files, read_site_file
 from ..core.report.pooled_report import pooled_document
-from ..core.report.render.pdf import render_pdf
 from .shell.navigation import PagePlan
 from .widgets import draft
 from .widgets.document import show_sections
-from .widgets.downloads import logged_download
+from .widgets.downloads import logged_download, pdf_download
 from .widgets.text import literal
 
 
@@ -40,9 +39,7 @@ def pool_page() -> None:
     )
     document = pooled_document(pooled)
     with st.container(horizontal=True):
-        logged_download(
-            "Download the PDF", "pooled.pdf", lambda: render_pdf(document), about=document.title, type="primary"
-        )
+        pdf_download("Download the PDF", "pooled.pdf", lambda: document, about=document.title, type="primary")
         logged_download("Results (JSON)", "pooled.json", lambda: pooled.to_json().encode(), about=document.title)
     show_sections(document.sections, "pooled")
 

@@ -4,14 +4,15 @@ import streamlit as st
 
 from ..core.assumptions.versions import read_updating, save_new_version, why_nothing_to_save
 from ..core.jobs.jobs import start_job
-from ..core.store.models import stored_model_file
+from ..core.sources.models import open_model
+from ..core.store.models import find_model
 from ..core.store.runs import run_file
 from ..core.study.study import Study
 from .shell.navigation import PagePlan
 from .widgets import draft
 from .widgets.current import current_cohort, current_models, current_study
-from .widgets.downloads import logged_download, patient_download
 from .widgets.jobs import await_job
+from .widgets.model_sources import model_download, validate_elsewhere
 from .widgets.reports import report_downloads, show_section
 from .widgets.text import literal
 
@@ -24,7 +25,7 @@ _CHOICES = {
 
 
 def update_page() -> None:
-    st.title("Update the model")
+    st.title("Recalibrate or update the model")
     cohort, model = current_cohort(), current_models()[0]
     if finished := await_job("_update_job"):
         draft.update(_updated=[draft.get("_updating"), finished["run"]])
@@ -54,23 +55,28 @@ def _show(study: Study, run: str) -> None:
         report_downloads(run, primary=False)
     show_section(run, "updating")
     results = draft.remembered("updated", run, lambda: run_file(run, "results.json"))
-    if (updating := read_updating(results)) is None or why_nothing_to_save(updating):
-        return
-    name = st.text_input("Name of the new version", max_chars=100, placeholder="The same as its parent")
-    if st.button("Save as a new version", type="primary"):
-        st.session_state["saved version"] = (run, *save_new_version(study, results, name))
-    if (saved := st.session_state.get("saved version")) and saved[0] == run:
-        _, model, stored = saved
-        st.success(
+    if (updating := read_updating(results)) is not None and not why_nothing_to_save(updating):
+        with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+            _save(study, run, results)
+
+
+def _save(study: Study, run: str, results: bytes) -> None:
+    saved_from, digest = draft.get("_new_version") or (None, "")
+    if saved_from == run and (stored := find_model(digest)):
+        if st.button("Validate it on another cohort", type="primary"):
+            validate_elsewhere(stored.source)
+        model = draft.remembered("new version", digest, lambda: open_model(stored.source))
+        model_download(model)
+        st.write(
             literal(f"Saved as {stored.name}, version {stored.version}. Validate it on other patients before use.")
         )
-        download = patient_download if getattr(model, "holds_patient_data", False) else logged_download
-        download(
-            "Download the model",
-            f"model{model.suffix}",
-            stored_model_file(stored.digest).read_bytes,
-            about=stored.digest,
-        )
+        return
+    saving = st.button("Save as a new version", type="primary")
+    hidden = {"label_visibility": "collapsed", "placeholder": "Its name, if not the same as its parent's"}
+    name = st.text_input("Name of the new version", max_chars=100, width=360, **hidden)
+    if saving:
+        draft.update(_new_version=[run, save_new_version(study, results, name)[1].digest])
+        st.rerun()
 
 
 PAGE = PagePlan("update", "Update the model", "Look closer", 20, update_page)

@@ -36,6 +36,6 @@ def settings_from_study(upload: BinaryIO, name: str, cohort: Cohort) -> dict[str
     own = {key: value for key, value in saved.items() if key in DataSettings.model_fields}
     settings = specify(DataSettings, own | {"cohort": cohort.name}, f"'{name}' cannot be used")
     kept = settings.model_dump(mode="json", exclude={"cohort", "overrides"}, exclude_defaults=True)
-    roles = [role for role in ("id", "event", "time", "weight", "index_date", *END_DATES) if role in kept]
-    columns = match_names((kept[role] for role in roles), cohort.kinds)
-    return kept | {role: columns.get(kept[role], kept[role]) for role in roles}
+    roles = ("id", "event", "time", "weight", "index_date", *END_DATES)
+    columns = match_names((kept[role] for role in roles if role in kept), cohort.kinds)
+    return kept | {role: columns.get(kept[role], kept[role]) if role in kept else None for role in roles}

@@ -20,6 +20,16 @@ def amended_mapping(settings: DataSettings, *changes: Mapping[str, ColumnRule]) 
     rules = dict(settings.mapping)
     for name, rule in (item for change in changes for item in change.items()):
         rules[name] = rules.get(name, ColumnRule()).amended(rule)
+    return _as_saved(rules)
+
+
+def with_missing_codes(settings: DataSettings, column: str, codes: list[str]) -> dict[str, Any]:
+    """The mapping in which these codes, and no others, mean that the column's value is not known."""
+    rule = settings.mapping.get(column, ColumnRule()).model_copy(update={"missing_codes": tuple(codes)})
+    return _as_saved(settings.mapping | {column: rule})
+
+
+def _as_saved(rules: Mapping[str, ColumnRule]) -> dict[str, Any]:
     dumped = {name: rule.model_dump(mode="json", exclude_defaults=True) for name, rule in rules.items()}
     return {name: rule for name, rule in dumped.items() if rule}
 

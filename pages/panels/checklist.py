@@ -9,10 +9,13 @@ from ...models.model import Model
 from ..widgets import draft
 from .panel import Panel
 
+_COUNT = "{} answered. The report lists the rest as open; you can run it without any."
+
 
 def _checklist(cohort: Cohort, models: list[Model]) -> None:
     answers, memory = draft.get("answers", {}), f"answers:{models[0].name}"
-    st.caption(f"{len(answers)} answered. The report lists the rest as open; you can run it without any.")
+    count = st.empty()
+    count.caption(_COUNT.format(len(answers)))
     if not st.toggle("Answer the checklist"):
         return
     if (
@@ -20,20 +23,19 @@ def _checklist(cohort: Cohort, models: list[Model]) -> None:
         and (earlier := read_setting(memory))
         and st.button("Start from the answers last given for this model")
     ):
-        draft.update(answers=earlier)
+        draft.update(answers=earlier, _answers_taken=draft.get("_answers_taken", 0) + 1)
         st.rerun()
-    with st.form("checklist", border=False):
-        typed = {}
-        for tab, items in zip(st.tabs(list(PARTS)), PARTS.values(), strict=True):
-            for item in items:
-                if item.source != "software" and item.only_for != "development":
-                    label = f"{item.number}: {item.question}"
-                    typed[item.number] = tab.text_area(label, answers.get(item.number, ""), height=68, max_chars=3000)
-        if st.form_submit_button("Save the answers"):
-            given = {number: text.strip() for number, text in typed.items() if text and text.strip()}
-            write_setting(memory, given)
-            draft.update(answers=given)
-            st.rerun()
+    typed = {}
+    for tab, items in zip(st.tabs(list(PARTS)), PARTS.values(), strict=True):
+        for item in items:
+            if item.source != "software" and item.only_for != "development":
+                label, start = f"{item.number}: {item.question}", answers.get(item.number, "")
+                key = f"_answer:{item.number}:{draft.get('_answers_taken', 0)}"
+                typed[item.number] = draft.widget(tab.text_area, label, key, start, height=68, max_chars=3000)
+    if (given := {number: text.strip() for number, text in typed.items() if text and text.strip()}) != answers:
+        write_setting(memory, given)
+        draft.update(answers=given)
+    count.caption(_COUNT.format(len(given)))
 
 
 PANEL = Panel(90, "TRIPOD+AI checklist", _checklist, "The report")

@@ -40,8 +40,8 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
 
 
 def _acting(models: list[Model]) -> None:
-    if not models[0].gives_risk:
-        about = "The report gives what happened to the patients at or above each score, and to those below."
+    if not models[0].gives_risk and draft.get("models")[0].get("direction") != "lower":
+        about = "The report says how many patients are flagged at or above each score, and how many events are found."
         ask_numbers(
             "At what score would you act?", "tier_cutoffs", percent=False, placeholder="For example 60", help=about
         )

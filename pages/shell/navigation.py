@@ -56,6 +56,7 @@ def run_current_page() -> None:
     page = st.navigation(list(pages.values()), position="hidden")
     st.html(f"<style>{LAYOUT}{STYLE}</style>")
     menu = st.sidebar.container(key="menu")
+    st.session_state["pressed next step"] = False
     try:
         admit()
         draft.attach()
@@ -64,7 +65,8 @@ def run_current_page() -> None:
         page.run()
     except Exception as error:
         # Caught here because Streamlit would log the error's text, which may quote a patient.
-        show_failure(error)
+        with st.bottom if st.session_state.get("pressed next step") else st.container():
+            show_failure(error)
 
 
 def _menu(pages: dict[PagePlan, Any], current: str) -> None:
@@ -101,9 +103,12 @@ def go_to(path: str) -> NoReturn:
 
 
 def next_step(label: str, *, waiting_for: str = "", note: str = "") -> bool:
-    """A page's main button, which stays in view at the foot of the window. `waiting_for` disables it, and says why."""
+    """A page's main button, which stays in view at the foot of the window. `waiting_for` disables it, and says why.
+
+    A refusal that follows a press is shown beside it, since the end of the page may be out of sight.
+    """
     with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(label, type="primary", disabled=bool(waiting_for))
+        pressed = st.session_state["pressed next step"] = st.button(label, type="primary", disabled=bool(waiting_for))
         if waiting_for or note:
             st.caption(waiting_for or note)
     return pressed

@@ -1,6 +1,7 @@
 """Builds a formula model from a pasted table of coefficients, and proves it on one worked patient."""
 
 from dataclasses import astuple
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -34,12 +35,14 @@ _EXAMPLE = "Term\tHazard ratio (95% CI)\nAge, per 10 years\t1.35 (1.21-1.50)\nSe
 
 def coefficient_form(key: str, cohort: Cohort | None = None) -> str | None:
     """Gives the registered model's reference once it has been proved and saved."""
-    text = st.text_area("Paste the table, with its header", height=170, placeholder=_EXAMPLE, key=f"{key}:table")
+    text = draft.widget(
+        st.text_area, "Paste the table, with its header", f"_{key}:table", "", height=170, placeholder=_EXAMPLE
+    )
     if not text.strip():
         return None
     known = draft.remembered("known columns", cohort and cohort.digest, lambda: known_columns(cohort) if cohort else {})
     try:
-        rows = _checked_rows(read_table(text, known), f"{key}:{hash(text)}")
+        rows = _checked_rows(read_table(text, known), key)
         model = _model(rows, _inputs(rows, known, key), key)
         model = model and _proved(model, key)
     except InputError as error:
@@ -60,31 +63,43 @@ def _checked_rows(rows: list[Row], key: str) -> list[Row]:
         'Check each term, and correct it if need be: age / 10, log(creatinine), sex == "M", hinge(age, 65). '
         "Ratios have been turned into coefficients."
     )
-    table = pd.DataFrame(map(astuple, rows), columns=pd.Index(["As printed", "Term", "Coefficient"]))
-    edited = st.data_editor(table, num_rows="dynamic", hide_index=True, key=key).dropna(how="all")
+    pasted, editor = [list(astuple(row)) for row in rows], f"{key}:{hash(tuple(rows))}"
+    if editor not in st.session_state:
+        # The editor keeps its changes apart from its table, so the table may be replaced only as it opens.
+        source, corrected = draft.get(f"_{key}:rows") or (None, None)
+        st.session_state[f"{editor}:start"] = corrected if source == pasted else pasted
+    table = pd.DataFrame(st.session_state[f"{editor}:start"], columns=pd.Index(["As printed", "Term", "Coefficient"]))
+    edited = st.data_editor(table, num_rows="dynamic", hide_index=True, key=editor).dropna(how="all")
     if edited[["Term", "Coefficient"]].isna().any(axis=None):
         raise InputError("A row lacks its term or its coefficient. Fill it in, or delete the row.")
-    return [Row(str(printed), term.strip(), value) for printed, term, value in edited.itertuples(index=False)]
+    rows = [Row(str(printed), term.strip(), float(value)) for printed, term, value in edited.itertuples(index=False)]
+    draft.update(**{f"_{key}:rows": [pasted, [list(astuple(row)) for row in rows]]})
+    return rows
+
+
+def _number(place: Any, label: str, key: str) -> float | None:
+    return draft.widget(place.number_input, label, f"_{key}", value=None, format="%g")
 
 
 def _inputs(rows: list[Row], known: Known, key: str) -> dict[str, Variable]:
     references, printed = {}, printed_levels(rows)
     for name in without_reference(rows):
         others = [level for level in known.get(name, ()) if level not in printed[name]]
-        references[name] = st.multiselect(
+        references[name] = draft.widget(
+            st.multiselect,
             literal(f"The reference level of '{name}', which has no coefficient"),
-            others,
+            f"_{key}:reference:{name}",
             others if len(others) == 1 else [],
+            options=list(dict.fromkeys([*others, *draft.get(f"_{key}:reference:{name}", [])])),
             accept_new_options=True,
-            key=f"{key}:reference:{name}",
         )
     inputs = table_inputs(rows, references)
     with st.expander("Units and valid ranges"):
         for name in [name for name, variable in inputs.items() if not variable.levels]:
             left, middle, right = st.columns(3)
-            unit = left.text_input(literal(f"Unit of {name}"), key=f"{key}:unit:{name}")
-            low = middle.number_input("Lowest", value=None, format="%g", key=f"{key}:low:{name}")
-            high = right.number_input("Highest", value=None, format="%g", key=f"{key}:high:{name}")
+            unit = draft.widget(left.text_input, literal(f"Unit of {name}"), f"_{key}:unit:{name}", "")
+            low = _number(middle, "Lowest", f"{key}:low:{name}")
+            high = _number(right, "Highest", f"{key}:high:{name}")
             if low is not None and high is not None and low >= high:
                 raise InputError(f"The lowest value of '{name}' is not below its highest. Correct them.")
             inputs[name] = Variable(unit=unit or None, range=None if low is None and high is None else (low, high))
@@ -93,17 +108,27 @@ def _inputs(rows: list[Row], known: Known, key: str) -> dict[str, Variable]:
 
 def _model(rows: list[Row], inputs: dict[str, Variable], key: str) -> FormulaModel | None:
     left, right = st.columns(2)
-    name = left.text_input("Name of the model", "published_model", max_chars=100, key=f"{key}:name")
-    link = right.radio("Kind of model", _LINKS, None, _LINKS.__getitem__, f"{key}:link", horizontal=True)
+    name = draft.widget(left.text_input, "Name of the model", f"_{key}:name", "published_model", max_chars=100)
+    link = draft.widget(
+        right.radio,
+        "Kind of model",
+        f"_{key}:link",
+        options=_LINKS,
+        index=None,
+        format_func=_LINKS.get,
+        horizontal=True,
+    )
     with st.expander("Source and intended use"):
         labels = {"citation": "Citation", "outcome": "The event that it predicts", "intended_use": "Intended use"}
-        about = {field: st.text_input(label, key=f"{key}:{field}") or None for field, label in labels.items()}
+        about = {
+            field: draft.widget(st.text_input, label, f"_{key}:{field}", "") or None for field, label in labels.items()
+        }
     if link is None:
         return None
     baseline, centre = [], None
     if link != "logistic":
         hint = "5y=0.804; 10y=0.61. Without it the model only ranks."
-        typed = st.text_input("Baseline survival", placeholder=hint, key=f"{key}:baseline")
+        typed = draft.widget(st.text_input, "Baseline survival", f"_{key}:baseline", "", placeholder=hint)
         baseline = [entry for entry in typed.split(";") if entry.strip()]
         if baseline and (centre := _centre(rows, key)) is None:
             return None
@@ -111,20 +136,27 @@ def _model(rows: list[Row], inputs: dict[str, Variable], key: str) -> FormulaMod
 
 
 def _centre(rows: list[Row], key: str) -> float | None:
-    centred = st.radio("Is the baseline centred?", _CENTRINGS, None, captions=[*_CENTRINGS.values()], key=f"{key}:c")
+    centred = draft.widget(
+        st.radio,
+        "Is the baseline centred?",
+        f"_{key}:centred",
+        options=_CENTRINGS,
+        index=None,
+        captions=[*_CENTRINGS.values()],
+    )
     if centred != "Yes":
         return None if centred is None else 0.0
-    mean = st.number_input("The average patient's linear predictor", value=None, format="%g", key=f"{key}:mean")
+    mean = _number(st, "The average patient's linear predictor", f"{key}:mean")
     if mean is not None:
         return mean
     with st.expander("Or the mean of each term"):
         terms = [row for row in rows if row.coefficient]
-        means = [st.number_input(literal(r.term), value=None, format="%g", key=f"{key}:mean:{r.term}") for r in terms]
+        means = [_number(st, literal(r.term), f"{key}:mean:{r.term}") for r in terms]
     return None if None in means else sum(row.coefficient * (m or 0) for row, m in zip(terms, means, strict=True))
 
 
 def _proved(model: FormulaModel, key: str) -> FormulaModel | None:
-    st.markdown("**Prove it on one patient** whose answer the source gives")
+    st.markdown("**Prove it on one patient** whose answer the source gives, or that you work out from it by hand")
     patient, time = ask_patient(model, f"{key}:patient"), ask_horizon(model, f"{key}:horizon")
     label, hint = ("The source's risk", "10.5%") if model.gives_risk else ("The source's linear predictor", "1.23")
     answer = st.text_input(label, placeholder=f"For example {hint}", key=f"{key}:answer", width=320)

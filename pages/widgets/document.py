@@ -15,7 +15,9 @@ def show_blocks(blocks: list[Block], key: str) -> None:
     methods = [block for block in blocks if isinstance(block, Paragraph) and block.style == "method"]
     for place, block in enumerate(blocks):
         if isinstance(block, Figure):
-            for panel, (column, chart) in enumerate(zip(st.columns(len(block.charts)), block.charts, strict=True)):
+            share = block.width_share()
+            columns = st.columns(len(block.charts)) if share == 1 else st.columns([share, 1 - share])[:1]
+            for panel, (column, chart) in enumerate(zip(columns, block.charts, strict=True)):
                 column.plotly_chart(
                     plotly_figure(chart), config=PLOTLY_CONFIG, theme=None, key=f"{key}:{place}:{panel}"
                 )

@@ -9,6 +9,7 @@ import streamlit as st
 
 from ...core.access import acting_as, current_person
 from ...core.failures import explain_failure
+from ...core.report.document import Document
 from ...core.store import audit
 from ..shell.gate import holder_mark
 
@@ -22,6 +23,17 @@ def logged_download(label: str, name: str, make: Callable[[], bytes], *, about: 
         return content
 
     _button(label, name, export, "", button)
+
+
+def pdf_download(label: str, name: str, document: Callable[[], Document], *, about: str = "", **button: Any) -> None:
+    """Typeset when the button is pressed: the libraries for it would slow the first page."""
+
+    def typeset() -> bytes:
+        from ...core.report.render.pdf import render_pdf
+
+        return render_pdf(document())
+
+    logged_download(label, name, typeset, about=about, **button)
 
 
 def patient_download(label: str, name: str, make: Callable[[], bytes], *, about: str = "", **button: Any) -> None:

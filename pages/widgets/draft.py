@@ -62,7 +62,7 @@ def widget(make: Callable[..., Value], label: str, key: str, default: Any = None
     state = f"{st.session_state['draft_epoch']}:{key}"
     value = st.session_state.get(state, get(key, default))
     if "options" in options and not options.get("accept_new_options"):
-        offered = list(options["options"])
+        offered = [*options["options"], *([None] if options.get("index", 0) is None else [])]
         value = (
             [v for v in value if v in offered] if isinstance(value, list) else value if value in offered else default
         )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import pandas as pd
-import streamlit as st
 
 from ...core.explanations.patient_charts import patient_blocks
 from ...core.explanations.sample import explained_times, typical_patient
@@ -20,17 +19,14 @@ def show_patient(
     model: Model,
     inputs: pd.DataFrame,
     times: Sequence[Duration | None] = (),
-    background: pd.DataFrame | None = None,
+    other: pd.DataFrame | None = None,
     *,
     key: str = "patient",
 ) -> None:
-    """`inputs` is one row as `read_inputs` gives it, and the first of `times` is the horizon. Without a background,
-    the patient is compared with one who has the model's typical values."""
-    compared_with = "a patient with typical values" if background is None else "the cohort on average"
-    background = typical_patient(model) if background is None else background
-    if background is None:
-        st.caption("This model stores no typical values to compare with. The Explain page compares with your cohort.")
-        return
+    """`inputs` is one row as `read_inputs` gives it, and the first of `times` is the horizon. Without an `other`
+    patient, the comparison is with one who has the model's typical values."""
+    compared_with = "a patient with typical values" if other is None else "the second patient"
+    background = typical_patient(model) if other is None else other
     grid, lead = explained_times(model, [time for time in times if time])
     found = explain(model, inputs, background=background, times=grid, budget=_BUDGET)
     show_blocks(patient_blocks(model, found, inputs.iloc[0], lead=lead, compared_with=compared_with), key)

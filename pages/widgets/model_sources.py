@@ -1,10 +1,12 @@
 """The ways to come by a model: pick one, or upload a file. Each gives the reference that opens it."""
 
+from typing import NoReturn
+
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ...core.prediction.facts import inputs_table, model_facts
-from ...core.sources.models import completed
+from ...core.sources.models import completed, model_bytes
 from ...core.store.models import list_models, save_model
 from ...core.store.uploads import upload_path
 from ...data.durations import DAYS
@@ -12,8 +14,10 @@ from ...data.errors import InputError
 from ...models.library import library_titles
 from ...models.loading import load_model
 from ...models.model import Model
+from ..shell.navigation import go_to
 from . import draft
 from .document import show_blocks
+from .downloads import logged_download, patient_download
 from .text import literal
 
 
@@ -62,6 +66,17 @@ def _read(upload: UploadedFile, names: str, event: str) -> Model | str:
             return load_model(path, upload.name, input_names=listed or None, event_class=event or None)
     except InputError as error:
         return str(error)
+
+
+def model_download(model: Model) -> None:
+    download = patient_download if model.holds_patient_data else logged_download
+    download("Download the model", f"model{model.suffix}", lambda: model_bytes(model), about=model.digest)
+
+
+def validate_elsewhere(source: str) -> NoReturn:
+    """Begin a new study of this model, at the choice of a cohort."""
+    draft.start_over({"models": [{"kind": "model", "source": source}]})
+    go_to("cohort")
 
 
 def about_model(model: Model, key: str, *, expanded: bool = False) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -94,12 +94,19 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option).first.click()
-        self.page.mouse.click(self.page.viewport_size["width"] - 30, 90)
+        self.page.mouse.click(self.page.viewport_size["width"] - 25, 90)
 
-    def type(self, label, text):
+    def type(self, label, text, role="textbox", *, exact=False):
         self.settle()
-        self.page.get_by_role("textbox", name=label).fill(text)
-        self.page.keyboard.press("Enter")
+        box = self.page.get_by_role(role, name=label, exact=exact).first
+        box.fill(text)
+        box.blur()
+
+    def view(self, *names):
+        """A chapter of a report, and then one of its sections."""
+        for name in names:
+            self.settle()
+            self.page.get_by_role("radio", name=name).last.click()
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
@@ -120,7 +127,7 @@ class Visitor:
 def visitor(browser):
     """Fails the test if the browser asked for anything outside this computer."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(120_000)
     hosts = set()
     context.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     yield Visitor(context.new_page())

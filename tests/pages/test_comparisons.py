@@ -1,8 +1,4 @@
-import json
-
 from streamlit.testing.v1 import AppTest
-
-import cohortlens
 
 
 def comparisons_panel(path):
@@ -26,19 +22,3 @@ def test_the_panel_fills_in_the_study(cohort_file):
     settings = app.session_state["draft"]
     assert (settings["comparator"], settings["intersections"]) == (["age", "sex"], [["sex", "died_5y"]])
     assert (settings["reference_groups"], settings["tier_cutoffs"]) == (["sex=M"], [0.07, 0.3])
-
-
-def test_pooling_hospitals(visitor, app_url, simulate, tmp_path):
-    files = [tmp_path / f"{name}.json" for name in ("North", "South", "results")]
-    for seed, path in enumerate(files):
-        report = cohortlens.validate(
-            simulate(seed=seed), event="died_5y", risks=["risk"], thresholds=[0.3], bootstrap=20
-        )
-        path.write_text(report.results.to_json(), encoding="utf-8")
-    visitor.page.goto(f"{app_url}/pool")
-    visitor.sees("two or more hospitals")
-    visitor.upload(files)
-    visitor.sees("Over 3 sites, the AUC averages")
-    visitor.look("pool")
-    values = json.loads(visitor.download("Results (JSON)").read_text())["values"]
-    assert {row["group"] for row in values} == {"site=North", "site=South", "site=Site 3", "pooled"}

@@ -59,13 +59,3 @@ def test_following_patients_asks_what_the_other_outcome_means(tmp_path, formula_
     app.number_input[0].set_value(7.0).run()
     app.segmented_control[0].set_value("By outcome").run()
     assert app.session_state["draft"]["thresholds"] == [0.07] and len(app.get("plotly_chart")) == 2
-
-
-def test_the_liver_example_from_trajectories_to_a_report(visitor, app_url):
-    visitor.page.goto(f"{app_url}/dynamic")
-    visitor.press("Try the example of liver patients")
-    visitor.sees("Contributions at each landmark")
-    visitor.sees("for all landmarks on average")
-    visitor.look("trajectory")
-    visitor.press("Validate and write the report")
-    visitor.sees("Alerting at a risk of 30%")

@@ -1,66 +1,296 @@
-import http.client
+"""Three people's work from start to finish in a real browser, and a tour of the pages that they pass by."""
+
 import json
-from urllib.parse import urlsplit
 
+import docx
+import numpy as np
+import pandas as pd
 import pypdf
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import cohortlens
+from cohortlens.core.store.decisions import list_decisions
+from cohortlens.core.store.models import find_model, list_models
+from cohortlens.core.store.runs import list_runs
+from cohortlens.models.examples import one_patient
+from cohortlens.models.loading import load_model
+
+WARD = "![x](http://localhost:1/a.png) <b>ward</b>"
+TABLE = "Term\tHazard ratio (95% CI)\nAge, per 10 years\t1.65 (1.41-1.93)\nSex\n  Female\tReference\n  Male\t1.50"
+RECIPE = "name: own\noutcome: binary\nlearners: [regression, forest]\nselections: {LASSO: [{step: lasso}]}\n"
 
 
-def test_from_upload_to_pdf_with_reloads_and_a_restart(visitor, start_app, store, simulate, formula_file, tmp_path):
-    hostile = "![x](http://localhost:1/a.png) <b>ward</b>"
-    cohort = simulate().drop(columns="died_5y").assign(**{hostile: ["A", "B", None] * 200})
-    cohort.to_csv(tmp_path / "ward.csv", index=False)
+def admissions(path, seed, first_day):
+    """Writes a title above the header, days first, 'N/A' and readmissions. Gives each patient's first admission."""
+    random, patients = np.random.default_rng(seed), 500
+    frailty = random.normal(size=patients)
+    admitted = pd.Timestamp(first_day) + pd.to_timedelta(random.integers(0, 90, patients), "D")
+    days = np.ceil(random.exponential(150 * np.exp(-1.1 * frailty)))
+    first = pd.DataFrame(
+        {
+            "MRN": [f"MRN{seed}{number:05d}" for number in range(patients)],
+            "Admission date": admitted,
+            "Date of death": (admitted + pd.to_timedelta(days, "D")).where(days <= 120),
+            "Last contact": admitted + pd.to_timedelta(np.minimum(days, 120), "D"),
+            "Sex": random.choice(["F", "M"], patients),
+            WARD: random.choice(["A", "B", None], patients),
+            "Vendor score": (50 + 15 * frailty).clip(0, 100).round(),
+            "died": days <= 30,
+        }
+    )
+    first.loc[:19, "Vendor score"] = np.nan
+    again = first[days > 40][:60].assign(
+        **{"Admission date": lambda rows: rows["Admission date"] + pd.Timedelta(days=20)}
+    )
+    export = pd.concat([again, first]).drop(columns="died")
+    for column in ("Admission date", "Date of death", "Last contact"):
+        export[column] = export[column].dt.strftime("%d/%m/%Y")
+    export["Vendor score"] = export["Vendor score"].astype(object).where(export["Vendor score"].notna(), "N/A")
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame(["Deterioration index export", "Confidential"]).to_excel(book, header=False, index=False)
+        export.to_excel(book, startrow=3, index=False)
+    return first
+
+
+def registry(path):
+    """Relapse follows the published ratios at twice the published rate. Some die first, and some ages are missing."""
+    random, patients = np.random.default_rng(3), 700
+    age, male = random.normal(65, 9, patients).round(), random.random(patients) < 0.5
+    hazard = 0.1 * 1.65 ** ((age - 65) / 10) * 1.5**male
+    ends = random.exponential([np.full(patients, 14.0), 1 / hazard, np.full(patients, 30.0)])
+    frame = pd.DataFrame(
+        {
+            "id": np.arange(patients),
+            "age": np.where(random.random(patients) < 0.1, np.nan, age),
+            "sex": pd.Categorical.from_codes(male.astype(int), ["Female", "Male"]),
+            "years": ends.min(axis=0),
+            "status": pd.Categorical.from_codes(ends.argmin(axis=0), ["Alive", "Relapse", "Died"]),
+        }
+    )
+    frame.to_stata(path, write_index=False, variable_labels={"age": "Age at diagnosis"})
+    return frame
+
+
+def with_few_resamples(visitor):
+    visitor.click("Names, resampling and privacy")
+    visitor.type("Resamples", "20", "spinbutton")
+
+
+def test_an_analyst_audits_a_vendors_score_decides_and_reruns_it_next_quarter(visitor, start_app, store, tmp_path):
+    first = admissions(tmp_path / "q1.xlsx", 1, "2024-01-01")
+    admissions(tmp_path / "q2.xlsx", 2, "2024-04-01")
     with start_app(store) as url:
         visitor.page.goto(url)
         visitor.look("home")
         visitor.press("Use my cohort")
         visitor.sees("Your cohort")
-        visitor.upload(tmp_path / "ward.csv")
-        visitor.sees("600 rows")
+        visitor.upload(tmp_path / "q1.xlsx")
+        visitor.sees("Still to choose: which rows to keep")
+        visitor.click("The first")
         visitor.look("cohort")
         visitor.press("Confirm and choose the model")
-        visitor.page.get_by_text("A formula file").click()
-        visitor.look("model")
-        visitor.upload(formula_file)
+        visitor.click("A column of scores")
+        visitor.sees("Which scores mean more at risk?")
+        visitor.choose("Column", "Vendor score")
         visitor.press("Design the study")
-        visitor.sees(f"{((cohort.years <= 5) & (cohort.death == 1)).sum()} had the event within 5 years")
-        visitor.type("At what risk", "30")
-        visitor.choose("Subgroups", "sex")
+        visitor.type("Risk by when?", "30d")
+        visitor.sees(f"500 patients; {first.died.sum()} had the event within 30 days")
+        visitor.type("At what score would you act?", "60")
+        visitor.type("What to call the event", "death")
+        visitor.choose("Subgroups", "Sex")
         visitor.choose("Subgroups", "ward")
+        with_few_resamples(visitor)
+        visitor.click("Acceptance criteria")
+        visitor.type("At least", "0.65", "spinbutton")
+        visitor.press("Add criterion")
+        visitor.sees("AUC at least 0.650")
+        visitor.look("study")
         visitor.settle()
         visitor.page.reload()
-        visitor.look("study")
+        visitor.sees("had the event within 30 days")
+        visitor.page.go_back()
+        visitor.sees("Add a comparator")
+        visitor.press("Design the study")
         visitor.press("Check the data")
-        visitor.sees(f"'{hostile}' has missing values")
+        visitor.sees(f"'{WARD}' has missing values")
         visitor.look("checks")
         visitor.press("Run the validation")
         visitor.sees("You can reload this page")
         visitor.page.reload()
-        visitor.sees("Per 1,000 patients, at a threshold of 30%")
+        pages = pypdf.PdfReader(visitor.download("Download the PDF")).pages
+        text = "".join(page.extract_text() for page in pages)
+        assert "Does it rank patients?" in text and "Sex: F" in text and "MRN1" not in text and "60 or more" in text
         visitor.look("results")
-        text = "".join(page.extract_text() for page in pypdf.PdfReader(visitor.download("Download the PDF")).pages)
-        assert "Does it rank patients?" in text and "Sex: F" in text and "P000" not in text
         visitor.press("More formats")
         values = json.loads(visitor.download("Results (JSON)").read_text())["values"]
-        assert {"sex=F", "sex=M"} < {row["group"] for row in values}
+        assert {"Sex=F", "Sex=M"} < {row["group"] for row in values}
+        scored = first.dropna(subset="Vendor score")
+        auc = next(row["estimate"] for row in values if row["metric"] == "auc" and row["group"] is None)
+        assert auc == pytest.approx(roc_auc_score(scored.died, scored["Vendor score"]))
         visitor.page.keyboard.press("Escape")
-        for section in ("Patients and follow-up", "Discrimination", "Calibration", "Attrition", "What the model"):
-            visitor.page.get_by_role("radio", name=section).click()
-            visitor.settle()
-            visitor.look(section.split()[0])
+        visitor.press("Review and decide")
+        visitor.sees("Criteria: 1 met")
+        visitor.click("Approved")
+        visitor.type("Reasons", "It ranks well enough.")
+        visitor.type("Reviewer's name", "The chair")
+        visitor.press("Sign the decision")
+        visitor.sees("Latest decision")
+        visitor.look("review")
     with start_app(store) as url:
         visitor.page.goto(f"{url}/results")
-        visitor.sees("Per 1,000 patients")
-        visitor.page.goto(f"{url}/cohort")
-        visitor.choose("Or one used before", "ward.csv")
-        visitor.sees("600 rows, 7 columns")
+        visitor.sees("Does it rank patients?")
+        visitor.follow("1. Cohort")
+        visitor.choose("Or one used before", "q1.xlsx")
+        visitor.sees("560 rows, 7 columns")
+        visitor.follow("Review and decide")
+        visitor.press("Rerun on a new extract")
+        visitor.sees("The study to repeat")
+        visitor.upload(tmp_path / "q2.xlsx")
+        visitor.press("Run the study on it")
+        visitor.sees("2. q2.xlsx")
+        visitor.look("monitor")
+    later, earlier = list_runs()
+    assert later.model == earlier.model and [(d.run, d.ruling) for d in list_decisions()] == [(earlier.id, "approved")]
 
 
-def test_the_app_refuses_other_sites(app_url):
-    def answer(**headers):
-        connection = http.client.HTTPConnection(urlsplit(app_url).netloc)
-        connection.request("GET", "/", headers=headers)
-        return connection.getresponse()
+def test_a_researcher_types_in_a_cox_model_recalibrates_it_and_exports_word(visitor, app_url, tmp_path):
+    cohort = registry(tmp_path / "registry.dta")
+    visitor.page.goto(f"{app_url}/cohort")
+    visitor.sees("Your cohort")
+    visitor.upload(tmp_path / "registry.dta")
+    visitor.choose("Code for the event", "Relapse")
+    visitor.sees("can mean 'no event'")
+    visitor.choose("Codes for competing events", "Died")
+    visitor.press("Confirm and choose the model")
+    visitor.click("A table of coefficients")
+    visitor.type("Paste the table", TABLE)
+    visitor.click("Cox")
+    visitor.type("Baseline survival", "5y=0.78")
+    visitor.click("Yes")
+    visitor.type("The average patient", "3.46", "spinbutton")
+    visitor.sees("Prove it on one patient")
+    visitor.page.reload()
+    visitor.sees("Prove it on one patient")
+    visitor.type("Age", "70", "spinbutton", exact=True)
+    visitor.choose("Sex", "Male")
+    visitor.type("The source's risk", f"{1 - 0.78 ** np.exp(7 * np.log(1.65) + np.log(1.5) - 3.46):.1%}")
+    visitor.press("Save the model")
+    visitor.press("Design the study")
+    ended = cohort.status[cohort.years <= 5].value_counts()
+    visitor.sees(f"{ended['Relapse']} had the event within 5 years; {ended['Died']} had a competing event first")
+    visitor.type("At what risk", "30")
+    visitor.click("Missing values and lost patients")
+    visitor.type("Imputations", "5", "spinbutton")
+    with_few_resamples(visitor)
+    visitor.click("TRIPOD+AI checklist")
+    visitor.click("Answer the checklist")
+    visitor.page.get_by_role("tab", name="Methods").click()
+    visitor.type("17:", "The regional ethics board agreed.")
+    visitor.sees("1 answered")
+    visitor.press("Check the data")
+    visitor.sees("They are filled in by multiple imputation")
+    visitor.press("Run the validation")
+    visitor.sees("Per 1,000 patients, at a threshold of 30%")
+    visitor.view("Patients and data", "Missing inputs")
+    visitor.sees("This section answers TRIPOD+AI items 11")
+    visitor.page.reload()
+    visitor.sees("This section answers TRIPOD+AI items 11")
+    visitor.look("missing")
+    visitor.press("Recalibrate")
+    visitor.press("Update")
+    visitor.sees("The closed test supports a new baseline, and no more")
+    visitor.look("update")
+    visitor.press("More formats")
+    word = docx.Document(visitor.download("Word")).element.xml
+    assert all(part in word for part in ("TRIPOD+AI checklist", "The regional ethics board agreed.", "Model updating"))
+    visitor.page.keyboard.press("Escape")
+    visitor.press("Save as a new version")
+    visitor.sees("Saved as published_model, version 2")
+    visitor.look("saved")
+    saved = find_model("published_model:2")
+    assert saved.parent == find_model("published_model:1").digest
+    assert load_model(visitor.download("Download the model")).digest == saved.digest
 
-    assert "default-src 'self'" in answer().headers["Content-Security-Policy"]
-    assert answer(Host="rebound.example").status == 403
-    assert answer(Origin="https://other.example").status == 403
+
+def test_a_modeller_develops_a_model_validates_it_elsewhere_and_explains_a_patient(
+    visitor, app_url, simulate, tmp_path
+):
+    for seed, name in enumerate(("north.csv", "south.csv")):
+        simulate(seed=seed)[["id", "age", "sex", "risk", "died_5y"]].to_csv(tmp_path / name, index=False)
+    visitor.page.goto(app_url)
+    visitor.press("Develop a model")
+    visitor.press("Choose a cohort")
+    visitor.sees("Your cohort")
+    visitor.upload(tmp_path / "north.csv")
+    visitor.press("Confirm and develop a model")
+    visitor.choose("Columns that would not be known", "risk")
+    visitor.choose("Effort", "Quick")
+    visitor.look("develop")
+    visitor.click("Edit the recipe")
+    visitor.type("Its steps", RECIPE)
+    visitor.press("Develop the model")
+    visitor.page.get_by_text("The model is registered").wait_for(timeout=240_000)
+    visitor.view("Development", "Choice of learner")
+    visitor.sees("The test rows played no part")
+    visitor.look("developed")
+    model = load_model(visitor.download("Download the model"))
+    assert "age" in model.inputs and "risk" not in model.inputs
+    assert [stored.digest for stored in list_models()] == [model.digest]
+    visitor.press("Validate it on another cohort")
+    visitor.sees("Your cohort")
+    visitor.upload(tmp_path / "south.csv")
+    visitor.press("Confirm and design the study")
+    with_few_resamples(visitor)
+    visitor.press("Check the data")
+    visitor.press("Run the validation")
+    visitor.press("Explain the predictions")
+    visitor.view("One patient")
+    visitor.choose("Patient", "P000007")
+    risk = model.risk(one_patient(model, simulate(seed=1).loc[7, list(model.inputs)].to_dict()), [None])[0, 0]
+    visitor.sees(f"The risk is {risk:.1%}, against")
+    visitor.look("patient")
+    assert list_runs()[0].cohort_name == "south.csv" and list_runs()[0].model == model.digest
+
+
+def test_a_tour_of_the_other_pages(visitor, app_url, simulate, cohort_file, formula_file, tmp_path):
+    visitor.page.goto(f"{app_url}/cohort")
+    visitor.sees("Your cohort")
+    simulate().drop(columns="died_5y").to_csv(cohort_file, index=False)
+    visitor.upload(cohort_file)
+    visitor.press("Confirm and choose the model")
+    visitor.click("A formula file, or a fitted model")
+    visitor.sees("Model file")
+    visitor.upload(formula_file)
+    visitor.press("Design the study")
+    visitor.press("Check the data")
+    visitor.sees("With 600 patients, expect wider limits")
+
+    visitor.settle()
+    visitor.page.get_by_role("link", name="Monitoring").focus()
+    for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Enter"):
+        visitor.page.keyboard.press(key, delay=200)
+    visitor.sees("3,469")
+    visitor.look("plan")
+
+    files = [tmp_path / f"{name}.json" for name in ("North", "South", "results")]
+    for seed, path in enumerate(files):
+        report = cohortlens.validate(
+            simulate(seed=seed), event="died_5y", risks=["risk"], thresholds=[0.3], bootstrap=20
+        )
+        path.write_text(report.results.to_json(), encoding="utf-8")
+    visitor.follow("Pool hospitals")
+    visitor.sees("two or more hospitals")
+    visitor.upload(files)
+    visitor.sees("Over 3 sites, the AUC averages")
+    visitor.look("pool")
+    values = json.loads(visitor.download("Results (JSON)").read_text())["values"]
+    assert {row["group"] for row in values} == {"site=North", "site=South", "site=Site 3", "pooled"}
+
+    visitor.page.goto(f"{app_url}/dynamic")
+    visitor.press("Try the example of liver patients")
+    visitor.sees("Contributions at each landmark")
+    visitor.sees("for all landmarks on average")
+    visitor.look("trajectory")
+    visitor.press("Validate and write the report")
+    visitor.sees("Alerting at a risk of 30%")

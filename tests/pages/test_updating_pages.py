@@ -1,11 +1,6 @@
-import json
-
 from streamlit.testing.v1 import AppTest
 
-from cohortlens.core.store.drafts import save_draft
-from cohortlens.core.store.models import find_model
 from cohortlens.core.study.study import make_study
-from cohortlens.models.loading import load_model
 
 TIMED = {"event": "death", "time": "years", "time_unit": "years", "horizons": ["5"]}
 
@@ -41,25 +36,3 @@ def test_the_panels_keep_a_loaded_study_and_add_to_it(cohort_file):
         ("age > 50",),
         ("sex",),
     )
-
-
-def test_from_sample_size_to_a_new_version(visitor, app_url, cohort_file, formula_file):
-    formula_file.write_text(json.dumps(json.loads(formula_file.read_text()) | {"baseline_survival": {5: 0.9}}))
-    chosen = {"cohort": str(cohort_file), "models": [{"kind": "model", "source": str(formula_file)}], "bootstrap": 20}
-    save_draft("begun", TIMED | chosen)
-    visitor.page.goto(f"{app_url}/plan?draft=begun")
-    visitor.sees("3,469")
-    visitor.look("plan")
-    visitor.page.goto(f"{app_url}/checks?draft=begun")
-    visitor.sees("With 600 patients, expect wider limits")
-    visitor.look("sample-size")
-    visitor.page.goto(f"{app_url}/update?draft=begun")
-    visitor.press("Update")
-    visitor.sees("The closed test supports a new baseline, and no more")
-    visitor.look("update")
-    visitor.press("Save as a new version")
-    visitor.sees("Saved as truth, version 2")
-    visitor.look("saved")
-    saved = find_model("truth:2")
-    assert saved.parent == load_model(formula_file).digest
-    assert load_model(visitor.download("Download the model")).digest == saved.digest

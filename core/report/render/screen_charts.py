@@ -46,6 +46,7 @@ def _axis(axis: Axis, *, downwards: bool) -> dict[str, Any]:
         "gridcolor": RULE,
         "zeroline": False,
         "automargin": True,
+        "ticklabelstandoff": 5,
     }
     if axis.names:
         ends = [-0.5, len(axis.names) - 0.5]
@@ -67,6 +68,7 @@ def _traces(series: Series, pen: Pen, along_x: bool) -> list[dict[str, Any]]:
         marker = {
             "color": pen.colour,
             "opacity": 1 if along_x else 0.55,
+            "line": {"color": pen.colour, "width": 1 if along_x else 0},
             "pattern": {"shape": "/" if pen.marker % 2 else ""},
         }
         return [trace | {"type": "bar", "orientation": "h" if along_x else "v", "marker": marker}]
