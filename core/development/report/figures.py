@@ -71,7 +71,7 @@ def rank_figures(results: Results, record: DevelopmentRecord, name: str, trace: 
     counts = Axis(label="Variables in the model", names=ticks, rules=[kept - 1])
     stability = Chart(title=f"Rank stability: {name}", x=Axis(label="Rank (1 is first)"), y=variables, series=points)
     top = Chart(
-        title=f"Performance as variables are added: {name}", x=counts, y=Axis(label=score_name(record)), series=curves
+        title=f"Top-k curves, as variables are added: {name}", x=counts, y=Axis(label=score_name(record)), series=curves
     )
     return [
         Figure(charts=[stability], caption=f"Mean rank, and its central 95% over {trace.bootstraps} bootstraps."),

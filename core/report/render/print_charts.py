@@ -211,7 +211,9 @@ def _rule_axis(ruler: Ruler, axis: Axis, name_length: int, *, lines: int = 2, mo
         slack = 1e-9 * (high - low)
         places = [place for place in locator.tick_values(low, high) if low - slack <= place <= high + slack]
         scale, suffix = (100, "%") if axis.percent else (1, "")
-        labels = [f"{round(place * scale, 9) + 0:,.8g}{suffix}".replace("-", "−") for place in places]
+        labels = [
+            f"{place if axis.log else round(place * scale, 9) + 0:,.8g}{suffix}".replace("-", "−") for place in places
+        ]
     ruler.set_major_locator(FixedLocator([*places]))
     ruler.set_major_formatter(FixedFormatter(labels))
     axes.set(**{f"{which}lim": ends})

@@ -13,7 +13,8 @@ from ..wording import at_horizon
 
 def _prediction_axis(results: Results, horizon: float | None) -> Axis:
     is_risk = horizon in results.models[0].risk_at
-    return Axis(label="Predicted risk" if is_risk else "Score", percent=is_risk)
+    score = "Score, with its sign reversed" if results.study.models[0].direction == "lower" else "Score"
+    return Axis(label="Predicted risk" if is_risk else score, percent=is_risk)
 
 
 def _roc_chart(results: Results, horizon: float | None) -> list[Chart]:
