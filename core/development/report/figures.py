@@ -43,7 +43,7 @@ def path_figure(results: Results, record: DevelopmentRecord, name: str, trace: P
     measure = score_name(record) if trace.measure == "ranking" else "Gain in log-likelihood per row"
     return Figure(
         charts=[
-            Chart(title=f"Coefficients: {name}", x=axis, y=Axis(label="Standardised coefficient"), series=lines),
+            Chart(title=f"Path: {name}", x=axis, y=Axis(label="Standardised coefficient"), series=lines),
             Chart(title="Cross-validation of the penalty", x=axis, y=Axis(label=measure), series=[curve]),
         ],
         caption="The vertical line marks the chosen penalty, and the band one standard error.",
