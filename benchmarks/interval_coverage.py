@@ -13,6 +13,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import numpy as np
 from scipy.optimize import brentq
@@ -108,7 +109,7 @@ def censoring_rate(scenario: Scenario) -> float:
         spared_by_competing = (1 - risk) * competing * (-math.expm1(-rate) / rate - math.exp(-rate))
         return float((by_any_event - spared_by_competing).mean())
 
-    return brentq(lambda rate: lost(rate) - scenario.lost, 1e-6, 20) if scenario.lost else 0.0
+    return cast(float, brentq(lambda rate: lost(rate) - scenario.lost, 1e-6, 20)) if scenario.lost else 0.0
 
 
 def _concordance(risk: Floats, rate: float) -> float:

@@ -18,6 +18,7 @@ from ...validation.measures.measure import Measure
 from ...validation.measures.overall import Brier, ExpectedRisk, ObservedOverExpected, ObservedRisk
 from ...validation.outcome import CASE
 from ...validation.resampling import Resampling
+from ..analyses.provenance import seen_before
 from ..analyses.publishing import FROM_EVENT_COUNT, publish
 from ..explanations.sample import explain_sample, has_quick_explanation, input_label
 from ..explanations.summary import summarise
@@ -225,10 +226,7 @@ def _explain(tracking: Tracking, results: Results, privacy: Privacy) -> None:
 
 
 def _caveats(tracking: Tracking, events: int, privacy: Privacy) -> list[str]:
-    records, found = tracking.records, []
-    about = tracking.candidate.model.description
-    if about and tracking.cohort.digest in (*about.updated_on, about.development and about.development.cohort_digest):
-        found.append("The model was fitted on this cohort, so these results flatter it. Validate it on other patients.")
+    records, found = tracking.records, seen_before(tracking.candidate, tracking.cohort.digest)
     if events < 100:
         found.append("Fewer than 100 patients had the event, so every estimate is imprecise.")
     if tracking.table.outcome.kind == "competing" and tracking.candidate.model.ignores_competing_events:

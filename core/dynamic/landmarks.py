@@ -2,26 +2,14 @@
 
 import math
 import re
-from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
-from ...data.cohort import Cohort
 from ...data.durations import Duration, TimeUnit
 from ...data.errors import InputError
-from ...data.landmarks import MOST_LANDMARKS, History, LandmarkTable, landmark_table, regular_landmarks
-from ...data.variables import Variable
+from ...data.landmarks import MOST_LANDMARKS, History, regular_landmarks
 from ...validation.arrays import Floats
 from ..study.explanation import LandmarkSettings
-from .records import read_records
-
-
-def training_table(study: LandmarkSettings, cohort: Cohort, inputs: Mapping[str, Variable]) -> LandmarkTable:
-    """Landmark rows of a mapped cohort, in which a value not yet measured stays missing."""
-    records = read_records(study, cohort, inputs)
-    history = records.history(pd.DataFrame({name: kind.read(cohort.column(name)) for name, kind in inputs.items()}))
-    return landmark_table(history, chosen_landmarks(study, history))
 
 
 def chosen_landmarks(study: LandmarkSettings, history: History) -> Floats:

@@ -109,9 +109,9 @@ def has_quick_explanation(model: Model, inputs: pd.DataFrame, horizons: Sequence
 
 def typical_patient(model: Model) -> pd.DataFrame | None:
     """One row of the model's stored medians and modes, if it has them all."""
-    if any(variable.default is None for variable in model.inputs.values()):
+    if any(variable.usual is None for variable in model.inputs.values()):
         return None
-    return one_patient(model, {name: variable.default for name, variable in model.inputs.items()})
+    return one_patient(model, {name: variable.usual for name, variable in model.inputs.items()})
 
 
 def input_label(model: Model, name: str) -> str:

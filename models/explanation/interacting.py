@@ -54,7 +54,7 @@ def _rows(scores: Mixtures, blocks: list[_Block], offsets: Floats, link: Link, r
     game = AdditiveGame(ends[0].T, ends[1].T, offsets, link)
     spectrum = np.array([_product_shap(blocks, start, changes, frequency) for frequency in game.frequencies])
     spectrum = spectrum.reshape(*spectrum.shape[:2], len(rows), -1).mean(axis=3)
-    values = np.tensordot(spectrum, game.waves, axes=(0, 0)).real
+    values = np.real(np.tensordot(spectrum, game.waves, axes=(0, 0)))
     for block, change in zip(blocks, changes, strict=True):
         of_score = (block.slope.sum(axis=1) @ change).reshape(len(block.members), len(rows), -1).mean(axis=2)
         values[block.members] += of_score[:, :, None] / game.period
