@@ -85,6 +85,8 @@ def code_outcome(column: pd.Series, roles: Roles) -> Coding:
     rows, codes = levels_of(column)
     meaning = {level_key(value): 2 for value in roles.competing_values}
     event = roles.event_value or unmistakable_event([code for code in codes if level_key(code) not in meaning])
+    if event is not None and level_key(event) in meaning:
+        event = None
     if event is not None:
         meaning[level_key(event)] = 1
     status = np.array([*(meaning.get(level_key(code), 0) for code in codes), -1])[rows]
@@ -104,6 +106,13 @@ def looks_like_identifier(name: str, column: pd.Series) -> bool:
     values = column.iloc[:100_000].dropna().to_numpy()[:5000] if column.dtype.kind == "f" else np.empty(0)
     whole = len(values) > 0 and bool((values == np.round(values)).all())
     return whole and (values.min() >= 100_000 or len(np.unique(values)) == len(values) >= 50)
+
+
+def named_like_an_outcome(name: str) -> bool:
+    """Like 'died_30d' or 'time_to_death', and unlike 'smoking_status' or 'prothrombin_time'."""
+    words = {word for word in words_of(name) if not word[0].isdigit()}
+    telling = _EVENT_WORDS | {"time", "futime", "followup", "follow", "days"}
+    return bool(words & telling) and words <= telling | _TIME_WORDS | {"to", "of", "up", "cause", "day", "year"}
 
 
 def propose_roles(cohort: Cohort) -> dict[str, str | None]:

@@ -7,13 +7,14 @@ import numpy as np
 from ...data.cohort import Cohort
 from ...data.columns import level_key, levels_of, numbers_of
 from ...data.errors import InputError, nearest, quoted
-from ...data.roles import looks_like_identifier
+from ...data.roles import looks_like_identifier, named_like_an_outcome
 from ...data.variables import Variable
 from ...models.training.sample import Sample
 from .plan import Plan
 
 MOST_LEVELS, MOST_COLUMNS = 30, 1_000
 GIVES_THE_OUTCOME = "Gives the outcome away"
+NAMED_LIKE_AN_OUTCOME = "Named like an outcome or its follow-up"
 
 LeftOut = dict[str, str]
 """The reason, by column."""
@@ -56,6 +57,8 @@ def _typed(name: str, cohort: Cohort, plan: Plan) -> Variable | str:
         return "Empty"
     if not plan.candidates and looks_like_identifier(name, column):
         return "Looks like an identifier"
+    if not plan.candidates and named_like_an_outcome(name):
+        return NAMED_LIKE_AN_OUTCOME
     if cohort.kinds[name] == "number" and name not in plan.categorical:
         return Variable(missing="model")
     levels = tuple({level_key(level): level for level in reversed(levels_of(column)[1])}.values())[::-1]

@@ -17,7 +17,7 @@ from ..store.runs import save_run
 from .checking import check_external, check_test_rows, checked_rows, judge
 from .formula import as_formula
 from .plan import SHAPING, Plan
-from .predictors import GIVES_THE_OUTCOME
+from .predictors import GIVES_THE_OUTCOME, NAMED_LIKE_AN_OUTCOME
 from .problems import Problem, problems_of
 from .record import Companion, DevelopmentRecord
 from .recording import record_of
@@ -109,12 +109,14 @@ def _develop_one(problem: Problem, original: Plan, supplied: Cohort, progress: P
 
 def _caveats(record: DevelopmentRecord, has_external: bool) -> list[str]:
     leaking = [name for name, reason in record.left_out.items() if reason == GIVES_THE_OUTCOME]
+    named = [name for name, reason in record.left_out.items() if reason == NAMED_LIKE_AN_OUTCOME]
     caveats = [
         f"The model was developed on {record.training.patients} other patients from the same cohort. "
         + ("The external validation follows." if has_external else "It has not been validated elsewhere."),
         "No variable passed the selection, so the model holds only the strongest; expect no skill from it."
         * any(step.none_passed for step in record.selected[record.selection]),
         f"Left out for giving the outcome away: {quoted(leaking)}." * bool(leaking),
+        f"Left out for being named like an outcome or its follow-up: {quoted(named)}." * bool(named),
         "Each row is one patient at one landmark, so a patient counts several times." * record.landmarks,
         "The model file holds patient rows." * record.holds_patient_data,
         "Cases were indexed at their outcome, which flatters the model; its risks belong to no fixed period."

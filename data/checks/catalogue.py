@@ -33,6 +33,8 @@ def run_checks(
 
 def refuse_if_stopped(results: Iterable[CheckResult]) -> None:
     stops = [finding for result in results for finding in result.findings if finding.severity == "stop"]
+    # An unusable column leaves no rows, and is the cause.
+    stops = [finding for finding in stops if finding.code != "no_rows"] or stops
     lines = [f"{finding}{_how_to_override(finding)}" for finding in stops[:_MOST_STOPS_SHOWN]]
     if len(stops) > 1:
         rest = ["The rest are listed by 'cohortlens check'."] if len(stops) > len(lines) else []

@@ -87,16 +87,45 @@ def _separates(values: Floats, case: Flags, bound: float) -> bool:
     return max(auc, 1 - auc) >= bound and abs(distance) > 5
 
 
+def _other_outcomes(study: Inspection) -> dict[str, str]:
+    """Inputs that hold a second follow-up time, as that to recurrence beside that to death, or the event at its end."""
+    if (name := study.roles.time) not in study.cohort.kinds or name is None:
+        return {}
+    rows = np.arange(0, study.cohort.rows, study.cohort.rows // MOST_CASES + 1)
+    time, found = numbers_of(study.cohort.column(name).take(rows)), {}
+    parts = {other: study.cohort.column(other).take(rows) for other, _ in study.inputs() if other != name}
+    flags = {other: levels_of(part)[0] for other, part in parts.items() if part.nunique() == 2}
+    for other, part in parts.items():
+        if _is_follow_up(values := numbers_of(part), time):
+            found[other] = f"'{other}' runs with the follow-up in '{name}', so it seems to be a follow-up time too."
+            for flag, codes in flags.items():
+                if _separates(np.where(codes < 0, np.nan, codes), values < time, BY_MISSINGNESS):
+                    found[flag] = f"'{flag}' seems to be the event that ends the follow-up in '{other}'."
+    return found
+
+
+def _is_follow_up(values: Floats, time: Floats) -> bool:
+    """It is the same time in any unit, or ends with it for many patients and otherwise always on one side of it."""
+    known = np.isfinite(values) & np.isfinite(time)
+    values, time = values[known], time[known]
+    if min(len(np.unique(values)), len(np.unique(time))) < 2 * FEWEST:
+        return False
+    one_side = max((values <= time).mean(), (values >= time).mean())
+    return bool(np.corrcoef(values, time)[0, 1] > 0.999 or ((values == time).mean() > 0.2 and one_side > 0.98))
+
+
 def _leaks(study: Inspection) -> Iterator[Problem]:
     if not (inputs := study.inputs()):
         raise NotApplicable
-    outcomes = _outcomes(study)
+    outcomes, others = _outcomes(study), _other_outcomes(study)
     predictions = {name for model in study.models if model.is_column for name in model.inputs}
     for name, variable in inputs:
         column, fix = study.cohort.column(name), "Use only what was known when the prediction was due."
         parts = [(column.take(rows), case) for rows, case in outcomes]
         if name in (study.roles.event, study.roles.time):
             yield Problem(f"'{name}' is both the outcome and a predictor.", _HINDSIGHT, fix, name)
+        elif name in others:
+            yield Problem(others[name], _HINDSIGHT, fix, name)
         elif any(_separates(_as_ranking(part, bool(variable.levels), case), case, BY_VALUE) for part, case in parts):
             message = f"'{name}' alone tells almost perfectly who has the event."
             yield Problem(message, _HINDSIGHT, fix, name, mild=name in predictions)

@@ -9,6 +9,8 @@ from ...validation.outcome import Outcome
 
 MOST_CASES, MOST_CONTROLS = 2_000, 3_000
 FEWEST = 10
+CLEAR, SUGGESTIVE, CHANCE = 25.0, 10.0, 4.0
+"""Differences of deviance."""
 _CERTAIN = 1e-9
 
 

@@ -1,4 +1,4 @@
-"""Asks a model what it would predict if one input were converted, where there is no outcome to say what is right."""
+"""Asks a model what it would predict if one input were converted, and whether that is more believable."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ import pandas as pd
 from ...validation.arrays import Floats
 from ..columns import numbers_of
 from ..mapping.units import Conversion
-from .check import Applied, Inspection
+from .check import Applied, Inspection, Skipped
+from .evidence import Fit, Sample
 
 Doubts = dict[str, list[Conversion]]
 """The conversions that each input might need."""
@@ -31,6 +32,40 @@ class Suspicion:
     conversions: list[Conversion]
     evidence: str
     mild: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model on the sampled rows for which it gives a risk."""
+
+    model: Applied
+    sample: Sample
+    inputs: pd.DataFrame
+    risks: Floats
+    fit: Fit
+
+    def changed(self, name: str, conversion: Conversion) -> tuple[Floats, Fit] | None:
+        assert self.model.predict is not None
+        risks = self.model.predict(with_conversion(self.inputs, name, conversion))
+        return None if np.isnan(risks).any() else (risks, self.sample.fit(risks))
+
+
+def trial_of(study: Inspection, model: Applied) -> Trial | None:
+    if model.predict is None or model.predictions is None or not model.is_risk:
+        return None
+    try:
+        sample = study.sample(model.horizon)
+    except Skipped:
+        return None
+    sample = sample.take(~np.isnan(model.predictions[sample.rows]))
+    if not sample.enough():
+        return None
+    risks = model.predictions[sample.rows]
+    return Trial(model, sample, inputs_at(study, model, sample.rows), risks, sample.fit(risks))
+
+
+def numeric_inputs(study: Inspection, model: Applied) -> list[str]:
+    return [] if model.is_column else study.present(name for name, v in model.inputs.items() if v.type == "number")
 
 
 def with_values(inputs: pd.DataFrame, name: str, values: pd.Series | float) -> pd.DataFrame:
@@ -98,7 +133,9 @@ def implausible_risks(study: Inspection, model: Applied, doubts: Doubts, remote:
     before, cures = mean_risk(inputs), []
     for name in (name for name in doubts if not model.inputs[name].unit):
         for conversion in doubts[name] + (remote[name] if before > _CERTAIN else []):
-            known, large = bool(conversion.source), bool(conversion.offset) or not 1 / 5 < conversion.factor < 5
+            # An age that looks like years is seldom wrong.
+            known = conversion.source not in (None, "years")
+            large = bool(conversion.offset) or not 1 / 5 < conversion.factor < 5
             if large and (before > _HIGH[known][0] or (known and before < _RARE)):
                 after = mean_risk(with_conversion(inputs, name, conversion))
                 if _strangeness(after) < min(_strangeness(before) / 2, _STRANGE):

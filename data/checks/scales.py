@@ -1,11 +1,10 @@
-"""Is each input in the unit, and the coding, that the model was made for?
+"""Is each input in the unit that the model was made for?
 
 Where the model's file does not say, the outcome is asked: an input is suspect when the risks are far from those
 observed, and one plausible conversion of that input alone puts them right without harming the fit in any other way.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,65 +14,26 @@ from ..columns import numbers_of
 from ..mapping.rules import ColumnRule
 from ..mapping.scales import mixed_units, scale_mismatch
 from ..mapping.units import POWERS_OF_TEN, Conversion, conversions_for, quantity_of
-from .check import Applied, Check, Inspection, NotApplicable, Problem, Remedy, Skipped
-from .evidence import Fit, Sample
+from .check import Applied, Check, Inspection, NotApplicable, Problem, Remedy
+from .evidence import CHANCE, CLEAR, SUGGESTIVE, Fit
 from .probing import (
     Doubts,
     Suspicion,
-    effect_between,
+    Trial,
     implausible_risks,
     impossible_effects,
-    inputs_at,
+    numeric_inputs,
     recorded,
     rivals_in_words,
     rough,
-    some_inputs,
-    with_conversion,
-    with_values,
+    trial_of,
 )
 
 MOST_PROBED = 40
-CLEAR, SUGGESTIVE, CHANCE = 25.0, 10.0, 4.0
-"""Differences of deviance."""
 FAR, NOTICEABLE, NEAR = 0.9, 0.5, 0.35
 """Shifts of log-odds: odds that are off by 2.5, 1.6 and 1.4 times."""
 ABSURD = 2.5
 """A shift at which even a column that looks usual is doubted: the model may take age in decades."""
-NEGLIGIBLE = 0.05
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """A model on the sampled rows for which it gives a risk."""
-
-    model: Applied
-    sample: Sample
-    inputs: pd.DataFrame
-    risks: Floats
-    fit: Fit
-
-    def changed(self, name: str, conversion: Conversion) -> tuple[Floats, Fit] | None:
-        assert self.model.predict is not None
-        risks = self.model.predict(with_conversion(self.inputs, name, conversion))
-        return None if np.isnan(risks).any() else (risks, self.sample.fit(risks))
-
-
-def _trial(study: Inspection, model: Applied) -> _Trial | None:
-    if model.predict is None or model.predictions is None or not model.is_risk:
-        return None
-    try:
-        sample = study.sample(model.horizon)
-    except Skipped:
-        return None
-    sample = sample.take(~np.isnan(model.predictions[sample.rows]))
-    if not sample.enough():
-        return None
-    risks = model.predictions[sample.rows]
-    return _Trial(model, sample, inputs_at(study, model, sample.rows), risks, sample.fit(risks))
-
-
-def _numeric_inputs(study: Inspection, model: Applied) -> list[str]:
-    return [] if model.is_column else study.present(name for name, v in model.inputs.items() if v.type == "number")
 
 
 def _mismatch(found: Suspicion) -> Problem:
@@ -92,7 +52,7 @@ def _mismatch(found: Suspicion) -> Problem:
 
 
 def _unit_mismatch(study: Inspection) -> Iterator[Problem]:
-    models = [model for model in study.models if _numeric_inputs(study, model)]
+    models = [model for model in study.models if numeric_inputs(study, model)]
     if not models:
         raise NotApplicable
     for model in models:
@@ -101,7 +61,7 @@ def _unit_mismatch(study: Inspection) -> Iterator[Problem]:
 
 def _suspicions(study: Inspection, model: Applied) -> list[Suspicion]:
     found, medians = [], {}
-    for name in _numeric_inputs(study, model):
+    for name in numeric_inputs(study, model):
         variable, values = model.inputs[name], recorded(study, name)
         if len(np.unique(values[:: len(values) // 2000 + 1])) <= 2:
             continue
@@ -113,7 +73,7 @@ def _suspicions(study: Inspection, model: Applied) -> list[Suspicion]:
     if found or not medians:
         return found
     doubts, remote = (_doubts(model, medians, any_power=wide) for wide in (False, True))
-    if (trial := _trial(study, model)) is None:
+    if (trial := trial_of(study, model)) is None:
         return list(impossible_effects(study, model, doubts)) or implausible_risks(study, model, doubts, remote)
     found = _against_outcome(trial, doubts)
     if all(suspicion.mild for suspicion in found):
@@ -130,7 +90,7 @@ def _doubts(model: Applied, medians: dict[str, float], *, any_power: bool) -> Do
     return doubts
 
 
-def _against_outcome(trial: _Trial, doubts: Doubts) -> list[Suspicion]:
+def _against_outcome(trial: Trial, doubts: Doubts) -> list[Suspicion]:
     if abs(trial.fit.shift) < NEAR / 2:
         return []
     suspects = []
@@ -156,7 +116,7 @@ def _against_outcome(trial: _Trial, doubts: Doubts) -> list[Suspicion]:
     return [Suspicion(name, [conversion for conversion, _ in close[:2]], evidence, mild=strength == -1)]
 
 
-def _strength(trial: _Trial, conversion: Conversion, risks: Floats, after: Fit) -> int:
+def _strength(trial: Trial, conversion: Conversion, risks: Floats, after: Fit) -> int:
     """2 stops the run, 1 warns. Poor calibration alone is a result of the study, and gives 0."""
     before, off = trial.fit, abs(trial.fit.shift)
     better_shape = before.shifted - after.shifted
@@ -179,7 +139,7 @@ def _strength(trial: _Trial, conversion: Conversion, risks: Floats, after: Fit) 
     return int(off >= NOTICEABLE and (shifts_all or better_shape > CHANCE))
 
 
-def _is_logarithmic(trial: _Trial, risks: Floats) -> bool:
+def _is_logarithmic(trial: Trial, risks: Floats) -> bool:
     """Whether everyone's log-odds, or everyone's log-hazard, moved by about the same amount."""
     both = np.clip([trial.risks, risks], 1e-12, 1 - 1e-12)
     moves = (np.subtract(*np.log(scale)) for scale in (both / (1 - both), -np.log1p(-both)))
@@ -199,55 +159,7 @@ def _mixed_units(study: Inspection) -> Iterator[Problem]:
             yield Problem(message, "Some patients' risks would be far off.", fix, name, found[2])
 
 
-def _code_mismatch(study: Inspection) -> Iterator[Problem]:
-    """A number that is only ever 1 or 2 is usually a 0/1 indicator in another coding."""
-    models = [model for model in study.models if _numeric_inputs(study, model) and model.name]
-    if not models:
-        raise NotApplicable
-    for model in models:
-        for name in _numeric_inputs(study, model):
-            variable, values = model.inputs[name], recorded(study, name)
-            if not (np.isin(values[:100], (1, 2)).all() and np.array_equal(np.unique(values), (1, 2))):
-                continue
-            summary, typical = variable.summary, variable.typical
-            highest = max(summary.quantiles.values(), default=summary.mean or 2) if summary else 2
-            centre = typical if isinstance(typical, float) else 1.0
-            declared = variable.limits[1] < 2 or highest <= 1 or 0 < centre < 1
-            described = variable.range or summary or centre > 1
-            if doubt := 2 if declared else 0 if described else _doubt_of_codes(study, model, name):
-                verb = "takes" if declared else "probably takes" if doubt == 2 else "may take"
-                yield Problem(
-                    f"'{name}' is coded 1 and 2, where the model {verb} 0 and 1.",
-                    "Risks would be shifted for every patient.",
-                    f'Say which is which, as in --recode "{name}:1=0,2=1" or "{name}:1=1,2=0".',
-                    name,
-                    mild=doubt == 1,
-                    remedies=(
-                        Remedy("1 is 0, and 2 is 1", ColumnRule(levels={"1": "0", "2": "1"})),
-                        Remedy("1 is 1, and 2 is 0", ColumnRule(levels={"2": "0"})),
-                    ),
-                )
-
-
-def _doubt_of_codes(study: Inspection, model: Applied, name: str) -> int:
-    """0 if the model tells no 0 from a 1. 1 warns: the code hardly matters, or the outcome favours it as it is, which
-    poor calibration can also do. 2 stops."""
-    trial = _trial(study, model)
-    if (inputs := some_inputs(study, model)) is not None and (respond := model.score or model.predict):
-        if np.allclose(*(respond(with_values(inputs, name, code)) for code in (0.0, 1.0)), equal_nan=True):
-            return 0
-        effect = max(effect_between(model, inputs, name, np.array(ends)) for ends in ((0, 1), (1, 2)))
-        standard_error = min(1 / np.sqrt(trial.sample.case.sum()), 3 * NEGLIGIBLE) if trial else 0
-        if model.score and effect < max(NEGLIGIBLE, standard_error):
-            return 1
-    if trial is None:
-        return 2
-    recoded = (trial.changed(name, conversion) for conversion in (Conversion(1, -1), Conversion(-1, 2)))
-    return 2 if any(changed and changed[1].deviance < trial.fit.deviance + CHANCE for changed in recoded) else 1
-
-
 CHECKS = (
     Check("unit_mismatch", "stop", "No input seems to be in another unit than the model's", _unit_mismatch),
     Check("mixed_units", "stop", "No column mixes two units", _mixed_units),
-    Check("code_mismatch", "stop", "No 0/1 input is coded 1/2", _code_mismatch),
 )

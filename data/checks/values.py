@@ -55,7 +55,12 @@ def _codes(study: Inspection, name: str) -> dict[float, int]:
         return study.profiles[name].codes
     values = study.cohort.column(name)
     values = values if study.cohort.kinds[name] == "number" else pd.Series(numbers_of(values))
-    return profile(values).codes | ({} if name == study.roles.time else heaped_codes(values.to_numpy()))
+    # One patient at 999, with others at half of that, is the end of a long tail.
+    found = profile(values).codes
+    found = {
+        code: n for code, n in found.items() if n > 1 or code < 777 or not values.between(code / 2, code - 1).any()
+    }
+    return found | ({} if name == study.roles.time else heaped_codes(values.to_numpy()))
 
 
 def _missing_codes(study: Inspection) -> Iterator[Problem]:

@@ -70,7 +70,9 @@ def _against_typical(variable: Variable, values: Floats, tried: list[Conversion]
     typical, (low, median, high) = variable.typical, np.quantile(values, [0.005, 0.5, 0.995])
     if variable.summary or variable.range or not isinstance(typical, float):
         return None
-    if len(values) < 50 or min(typical, median) <= 0 or low <= typical <= high or _apart(median, typical) < UNLIKE:
+    # Trees can split far out in a long upper tail.
+    within = low <= typical <= high * max(2, high / max(median, 1e-12) / 2)
+    if len(values) < 50 or min(typical, median) <= 0 or within or _apart(median, typical) < UNLIKE:
         return None
     return next((c for c in tried if _apart(median * c.factor + c.offset, typical) < 3.2), None)
 

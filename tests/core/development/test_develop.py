@@ -61,7 +61,7 @@ def test_the_command_writes_a_report_and_a_registered_model_that_predicts(cli, p
     for wanted in (
         "External validation",
         "Rank stability",
-        "Top-k curves",
+        "Performance as variables are added",
         "Path:",
         "Friedman",
         "How was the model fitted",
@@ -156,7 +156,7 @@ def test_columns_that_give_the_outcome_away_are_left_out(simulate):
     frame = frame.assign(months=12 * frame["years"], ward=np.where(frame["death"] == 1, "morgue", frame["sex"]))
     report = develop(frame, recipe=own("regression"), **SURVIVAL, **FAST)
     assert list(report.model.inputs) == ["age", "sex"]
-    assert any("'died_5y', 'months', 'ward'" in caveat for caveat in report.results.caveats)
+    assert all(names in " ".join(report.results.caveats) for names in ("follow-up: 'died_5y'", "'months', 'ward'"))
 
 
 def test_the_dynamic_example_makes_a_landmark_model_and_one_for_each_severity():
