@@ -44,13 +44,13 @@ def calculator_page() -> None:
             return
         show_blocks(patient_blocks(model, row, time, named_tiers(parse_percentages(cutoffs))), "calculator")
         st.subheader("What drives it")
-        if typical_patient(model) is not None:
-            show_patient(model, row, [time], key="calculator:drivers")
+        if (typical := typical_patient(model)) is not None:
+            show_patient(model, row, time, typical, "a patient with typical values")
             return
         st.caption("This model stores no typical values. Enter a second patient to compare with.")
         other = one_patient(model, ask_patient(model, f"calculator other:{source}"))
         if not still_needed(model, other) and not np.isnan(model.score(other)[0]):
-            show_patient(model, row, [time], other, key="calculator:drivers")
+            show_patient(model, row, time, other, "the second patient")
 
 
 PAGE = PagePlan("calculator", "Calculator", "Build or use a model", 30, calculator_page, "viewer")

@@ -72,8 +72,10 @@ def _save(study: Study, run: str, results: bytes) -> None:
         )
         return
     saving = st.button("Save as a new version", type="primary")
-    hidden = {"label_visibility": "collapsed", "placeholder": "Its name, if not the same as its parent's"}
-    name = st.text_input("Name of the new version", max_chars=100, width=360, **hidden)
+    hint = "Its name, if not the same as its parent's"
+    name = st.text_input(
+        "Name of the new version", max_chars=100, width=360, label_visibility="collapsed", placeholder=hint
+    )
     if saving:
         draft.update(_new_version=[run, save_new_version(study, results, name)[1].digest])
         st.rerun()

@@ -12,11 +12,14 @@ _CHAPTERS = {
     "Robustness": ("sample_size", "sensitivity", "assumptions"),
     "Methods and checklists": ("methods",),
 }
+_FEW = 6
 _CHAPTER_OF = {section: chapter for chapter, sections in _CHAPTERS.items() for section in sections}
 
 
 def chapters(sections: list[Section]) -> dict[str, list[Section]]:
-    """A section that is not named above goes with the one before it. Page one comes first."""
+    """A section that is not named above goes with the one before it. A few sections need no gathering."""
+    if len(sections) <= _FEW:
+        return {section.title: [section] for section in sections}
     found: dict[str, list[Section]] = {chapter: [] for chapter in _CHAPTERS}
     chapter = next(iter(found))
     for section in sections:

@@ -1,6 +1,7 @@
 """What is typed is kept, and what is computed is computed once."""
 
 from collections import Counter
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -51,13 +52,13 @@ def test_going_round_the_pages_again_reads_and_computes_nothing(simulate, formul
     calls = Counter()
     watched = [(current, name) for name in ("open_cohort", "open_choice", "eligible_cohort", "prepare")]
     watched += [(cohort, "open_cohort"), (checks, "missingness"), (explain, "explain_run")]
+
+    def counted(name, work, *arguments):
+        calls[name] += 1
+        return work(*arguments)
+
     for module, name in watched:
-
-        def counted(*arguments, name=name, work=getattr(module, name)):
-            calls[name] += 1
-            return work(*arguments)
-
-        monkeypatch.setattr(module, name, counted)
+        monkeypatch.setattr(module, name, partial(counted, name, getattr(module, name)))
     roles = {"id": "id", "event": "death", "time": "years", "time_unit": "years"}
     models = [{"kind": "model", "source": str(formula_file)}]
     app = opened("cohort", cohort=save_cohort(cohort_from_frame(simulate(150))), models=models, **roles)
@@ -103,6 +104,12 @@ def test_a_score_is_asked_for_its_cut_off_and_warned_of_criteria_that_need_risks
     labelled(app.button, "Use this policy").click().run()
     assert (app.session_state["draft"]["tier_cutoffs"], app.session_state["draft"]["thresholds"]) == ([75], [])
     assert "Calibration slope" in app.warning[0].value and "AUC" not in app.warning[0].value
+
+
+def test_a_planned_sample_size_outlives_a_reload():
+    app = opened("plan")
+    labelled(app.number_input, "Patients you expect").set_value(900).run()
+    assert labelled(opened("plan", **app.session_state["draft"]).number_input, "Patients you expect").value == 900
 
 
 def test_a_new_section_joins_the_chapter_before_it():

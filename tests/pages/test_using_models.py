@@ -57,6 +57,14 @@ def test_a_pasted_table_is_proved_before_it_is_saved():
     assert open_model("published_model").description.examples[0].risk == 0.45
 
 
+def test_without_typical_values_the_calculator_compares_with_a_second_patient(formula_file):
+    source = save_model(open_model(str(formula_file)))
+    page = fill(visit("calculator"), Model=source, Age=80.0, Sex="M")
+    page.number_input[-1].set_value(70.0)
+    page.selectbox[-1].set_value("F").run()
+    assert "against 33.0% for the second patient" in shown(page)
+
+
 def test_an_uploaded_model_is_asked_for_what_it_lacks(tmp_path):
     hazards = Hazards(inner=Linear(coefficients=[0.1]), times=[30, 900], cumulative_hazard=[0.1, 0.2])
     model = ComposedModel(Description(name="vendor", inputs={"age": {}}), [], hazards, "a Cox model")
