@@ -191,7 +191,7 @@ def test_a_researcher_types_in_a_cox_model_recalibrates_it_and_exports_word(visi
     visitor.press("Check the data")
     visitor.sees("They are filled in by multiple imputation")
     visitor.press("Run the validation")
-    visitor.sees("Per 1,000 patients, at a threshold of 30%")
+    visitor.sees("Per 1,000 patients, flagging at a risk of 30% or more")
     visitor.view("Patients and data", "Missing inputs")
     visitor.sees("This section answers TRIPOD+AI items 11")
     visitor.page.reload()
