@@ -44,10 +44,18 @@ class Flow:
 def _flow(run: Run, results: Results) -> Flow:
     steps = [Step(step.reason, run.privacy.count(step.rows), step.by_design) for step in run.preparation.exclusions]
     analysed = run.privacy.count(len(run.outcome))
-    fates = []
+    fates, earlier = [], []
     for horizon in run.horizons:
         counts = np.bincount(run.outcome.state_at(horizon), minlength=4)[[CASE, COMPETING, LOST, EVENT_FREE]]
-        fates.append(Fate(horizon, *run.privacy.parts(counts.tolist(), keep=0)))
+        events, *others = run.privacy.parts(counts.tolist(), keep=0)
+        if near := [other for other in earlier if run.privacy.is_small(abs(counts[0] - other))]:
+            # The few events between two horizons could be had by subtraction, from this count or from the rest.
+            reach = run.privacy.min_cell - 1
+            events = Count(max(near[0] - reach, 0), near[0] + reach)
+            both = int(counts[0] + counts[-1])
+            others[-1] = Count(max(both - events.high, 0), both - events.low)
+        fates.append(Fate(horizon, events, *others))
+        earlier.append(int(counts[0]))
     if horizons := run.study.horizon_times():
         few = run.privacy.is_small(int((run.outcome.status == 0).sum()))
         results.values[Address("median_follow_up")] = SUPPRESSED if few else median_follow_up(run.outcome)

@@ -34,7 +34,10 @@ def outcome_counts(run: Run, horizon: float | None, rows: Ints | None = None) ->
 
 
 def hidden_keys(run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None) -> set[Key]:
-    """What these rows cannot show: everything when few did or did not have the event, else rates from small cells."""
+    """What these rows cannot show: everything when few did or did not have the event, else rates from small cells.
+
+    Where only a few patients lie between two horizons or two thresholds, the one listed later gives way.
+    """
     events, others = outcome_counts(run, horizon, rows)
     if run.privacy.is_small(events, others):
         return set(evaluation.estimates) - (set() if run.privacy.is_small(events + others) else {Key("n")})
@@ -42,14 +45,23 @@ def hidden_keys(run: Run, evaluation: Evaluation, horizon: float | None, rows: I
     state, on_curve = outcome.state_at(horizon), {k.at for k in evaluation.estimates if k.metric == "decision_curve"}
     thresholds = sorted(threshold for threshold in {*on_curve, *run.thresholds} if threshold)
     hidden = set()
+    if horizon in run.horizons:
+        earlier = run.horizons[: run.horizons.index(horizon)]
+        if run.privacy.is_small(*(abs(events - outcome_counts(run, other, rows)[0]) for other in earlier)):
+            hidden = {key for key in evaluation.estimates if key.metric in FROM_EVENT_COUNT}
     for prediction in run.predictions(horizon):
         values = prediction.values if rows is None else prediction.values[rows]
         sides = [
             _split_by(thresholds, values[side], outcome.take(side)) for side in (state == CASE, state >= COMPETING)
         ]
-        for threshold, cells in zip(thresholds, np.hstack(sides), strict=True):
-            if run.privacy.is_small(*cells):
+        tables, shown = dict(zip(thresholds, np.hstack(sides), strict=True)), []
+        for threshold in dict.fromkeys([*run.thresholds, *thresholds]):
+            chosen, cells = threshold in run.thresholds, tables.get(threshold, np.zeros(4))
+            between = [band for other in shown for band in np.abs(cells - other)] if chosen else []
+            if run.privacy.is_small(*cells, *between):
                 hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO}
+            elif chosen:
+                shown.append(cells)
     return hidden
 
 

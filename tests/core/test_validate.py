@@ -180,3 +180,18 @@ def test_many_rows_of_few_patients_are_a_small_count(simulate):
     )
     assert report.results.get("auc", "risk", group="ward=ICU").value is None
     assert report.document.summary.startswith("Of 600 rows from 513 patients")
+
+
+def test_a_few_patients_between_two_horizons_or_thresholds_cannot_be_had_by_subtraction(simulate):
+    cohort = simulate()
+    later = round(float(cohort.years[(cohort.death == 1) & (cohort.years > 5)].nsmallest(3).mean()), 4)
+    close = float(cohort.risk[(cohort.risk >= 0.4) & (cohort.years > 6)].nsmallest(2).max())
+    study = {"horizons": [5, later], "risks": ["risk@5y"], "thresholds": [0.4, close, 0.6]}
+    results = cohortlens.validate(cohort, **OUTCOME, **study).results
+    assert [results.get("events", None, time).value is None for time in (5, later)] == [False, True]
+    assert results.details["flow"].fates[1].events.exact is None
+    assert [results.get("flag_rate", "risk", 5, at=at).value is None for at in study["thresholds"]] == [
+        False,
+        True,
+        False,
+    ]
