@@ -53,7 +53,8 @@ def reach(page: Page, text: str) -> None:
 
 def waited(page: Page, act: Callable[[], object], text: str) -> float:
     act()
-    page.wait_for_function("window.drawn > window.pressed")
+    while not page.evaluate("window.drawn > window.pressed"):
+        page.wait_for_timeout(50)
     reach(page, text)
     return page.evaluate("window.drawn - window.pressed") / 1000
 

@@ -199,7 +199,7 @@ def test_a_researcher_types_in_a_cox_model_recalibrates_it_and_exports_word(visi
     visitor.look("missing")
     visitor.press("Recalibrate")
     visitor.press("Update")
-    visitor.sees("The closed test supports a new baseline, and no more")
+    visitor.sees("The model fits better with a new baseline, which moves")
     visitor.look("update")
     visitor.press("More formats")
     word = docx.Document(visitor.download("Word")).element.xml
