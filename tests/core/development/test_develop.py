@@ -61,7 +61,7 @@ def test_the_command_writes_a_report_and_a_registered_model_that_predicts(cli, p
     for wanted in (
         "External validation",
         "Rank stability",
-        "Performance as variables are added",
+        "Top-k curves",
         "Path:",
         "Friedman",
         "How was the model fitted",
