@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 from harness import Row, timed
 
-from cohortlens.core.analyses import assumptions, sample_size, sensitivity, updating
+from cohortlens.core.analyses.measures import sample_size, sensitivity
+from cohortlens.core.analyses.model import assumptions, updating
 from cohortlens.core.examples import EXAMPLES
-from cohortlens.core.preparation import prepare
+from cohortlens.core.intake.preparation import prepare
 from cohortlens.core.run import Run
 from cohortlens.core.study.study import make_study
 from cohortlens.core.workflow import run_study

@@ -10,7 +10,7 @@ from harness import Row, timed, timed_command
 
 from cohortlens.data.variables import Variable
 from cohortlens.models.training.budget import BUDGETS
-from cohortlens.models.training.learners import learners
+from cohortlens.models.training.learners.catalogue import learners
 from cohortlens.models.training.sample import Sample
 from cohortlens.models.training.selection.ranking import bootstrap_ranks
 from cohortlens.validation.outcome import Outcome

@@ -17,8 +17,8 @@ from ..validation.evaluation import MEASURES, Evaluation, Prediction, evaluate
 from ..validation.measures.measure import Measure
 from ..validation.pooling import pool_evaluations
 from ..validation.resampling import Resampling
-from .completion import Completion, complete
-from .preparation import Preparation
+from .intake.completion import Completion, complete
+from .intake.preparation import Preparation
 from .privacy import Privacy
 
 MISSING_LEVEL = "(missing)"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ..data.cohort import Cohort
 from ..models.model import Model
 from .analyses.analysis import analyse
-from .preparation import prepare
-from .progress import Progress, unwatched
+from .intake.preparation import prepare
+from .jobs.progress import Progress, unwatched
 from .report.report import Report
 from .run import Run
 from .study.study import Study

@@ -150,5 +150,5 @@ def _column_digest(column: pd.Series) -> bytes:
         values = codes.astype("<i8", copy=False)
     elif (values := column.to_numpy()).dtype.kind == "f" and (missing := np.isnan(values)).any():
         values = np.where(missing, np.nan, values)
-    digest.update(np.ascontiguousarray(values).view(np.uint8))
+    digest.update(np.ascontiguousarray(values).view(np.uint8).data)
     return digest.digest()

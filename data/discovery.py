@@ -5,8 +5,9 @@ import pkgutil
 from typing import Any
 
 
-def discover(package: str, attribute: str) -> list[Any]:
-    """The named attribute of every module directly in the package that defines it, in file-name order."""
+def discover(package: str, attribute: str, *, nested: bool = False) -> list[Any]:
+    """The named attribute of every module in the package (and if `nested`, in its folders) that defines it."""
     folder = importlib.import_module(package).__path__
-    modules = (importlib.import_module(f"{package}.{found.name}") for found in pkgutil.iter_modules(folder))
+    listed = (pkgutil.walk_packages if nested else pkgutil.iter_modules)(folder, f"{package}.")
+    modules = (importlib.import_module(found.name) for found in listed)
     return [vars(module)[attribute] for module in modules if attribute in vars(module)]

@@ -5,7 +5,7 @@ import streamlit as st
 
 from ..core.explanations.sample import typical_patient
 from ..core.prediction.patient import cautions, named_tiers, patient_blocks, still_needed
-from ..core.report.wording import listed
+from ..core.report.parts.wording import listed
 from ..core.sources.models import open_model
 from ..core.study.typed_lists import parse_percentages
 from ..models.examples import one_patient

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from ..core.analyses.quality import missingness
+from ..core.analyses.patients.quality import missingness
 from ..core.jobs.jobs import start_job
 from ..core.privacy import Privacy
 from ..core.report.document import Bullets, Table
-from ..core.report.sections.quality import missingness_figure
+from ..core.report.sections.patients.quality import missingness_figure
 from ..data.checks.check import Finding
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft

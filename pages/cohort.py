@@ -19,8 +19,8 @@ from ..data.reading import SUFFIXES
 from ..data.roles import unmistakable_event
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
+from .widgets.cohorts import stored_cohorts
 from .widgets.current import data_settings, step_after_model
-from .widgets.develop_uploads import stored_cohorts
 from .widgets.reading import read_upload
 from .widgets.text import literal
 

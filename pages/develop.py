@@ -17,8 +17,8 @@ from ..data.cohort import Cohort
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.claims import claims_form, scoring_form
+from .widgets.cohorts import second_cohort
 from .widgets.current import current_cohort
-from .widgets.develop_uploads import second_cohort
 from .widgets.document import show_sections
 from .widgets.jobs import await_job
 from .widgets.model_sources import model_download, validate_elsewhere
@@ -50,6 +50,7 @@ def develop_page() -> None:
     usual = "parsimonious-survival" if draft.get("time") else "tiered-risk"
     left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
     name = draft.widget(left.selectbox, "Recipe", "_recipe", usual, options=list(recipes), format_func=_in_words)
+    name = name or usual
     budget = draft.widget(middle.selectbox, "Effort", "_budget", "default", options=_BUDGETS, format_func=_BUDGETS.get)
     st.caption(literal(recipes[name].about))
     if right.button("Try it on an example", width="stretch"):

@@ -5,15 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from ..core.analyses.explanations import explain_run, summarise_run
-from ..core.analyses.importance import importance_of
+from ..core.analyses.model.explanations import explain_run, summarise_run
+from ..core.analyses.model.importance import importance_of
 from ..core.explanations import blocks, patient_charts
 from ..core.explanations.sample import Explained, input_label
 from ..core.explanations.standalone import explanation_document
 from ..core.explanations.summary import ExplanationSummary
 from ..core.report.document import Figure
-from ..core.report.sections.importance import importance_blocks
-from ..core.report.wording import number
+from ..core.report.parts.wording import number
+from ..core.report.sections.model.importance import importance_blocks
 from ..core.run import Run
 from ..data.columns import label
 from .shell.navigation import PagePlan, send_back
@@ -89,7 +89,7 @@ def _one_patient(found: _Found) -> None:
 
     title = f"Patient (the {len(predictions):,} explained, highest first)"
     rows = (-predictions).argsort(kind="stable").tolist()
-    row = draft.widget(st.selectbox, title, "_explained_row", rows[0], options=rows, format_func=describe)
+    row = draft.widget(st.selectbox, title, "_explained_row", rows[0], options=rows, format_func=describe) or 0
     shown = patient_charts.patient_blocks(
         explained.model,
         explanation,

@@ -5,10 +5,10 @@ from datetime import date
 
 import streamlit as st
 
-from ..core.access import current_person
 from ..core.examples import EXAMPLES
 from ..core.governance.inventory import Standing, standings
 from ..core.jobs.jobs import start_job
+from ..core.sharing.access import current_person
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
 from .widgets.standing import latest_evidence, status_badge

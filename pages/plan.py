@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.report.sections.sample_size import sample_size_blocks
+from ..core.report.sections.measures.sample_size import sample_size_blocks
 from .shell.navigation import PagePlan
 from .widgets import draft
 from .widgets.document import show_blocks

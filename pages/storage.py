@@ -8,7 +8,7 @@ from ..core.store.backup import backup_content
 from ..core.store.cohorts import delete_cohort, list_cohorts
 from .shell.navigation import PagePlan, shown_refusal
 from .widgets import draft
-from .widgets.develop_uploads import cohort_label
+from .widgets.cohorts import cohort_label
 from .widgets.downloads import patient_download
 from .widgets.text import literal
 

@@ -13,7 +13,7 @@ from sksurv.util import Surv
 
 import cohortlens
 from cohortlens.core.cli.main import build
-from cohortlens.core.deployment import Deployment
+from cohortlens.core.sharing.deployment import Deployment
 from cohortlens.core.study.missing import PublishedCohort
 from cohortlens.core.study.study import make_study
 from cohortlens.data.specifications import read_mapping, specify

@@ -1,1 +1,1 @@
-"""What a run computes. A module here that defines `ANALYSIS` joins every run."""
+"""What a run computes. A module in these folders that defines `ANALYSIS` joins every run."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...data.discovery import discover
-from ..progress import Progress
+from ..jobs.progress import Progress
 from ..results import ModelFacts, Results
 from ..run import Run
 
@@ -21,7 +21,9 @@ class Analysis:
 
 def analyse(run: Run, progress: Progress) -> Results:
     results = _empty_results(run)
-    analyses: list[Analysis] = sorted(discover(__name__.rpartition(".")[0], "ANALYSIS"), key=lambda found: found.order)
+    analyses: list[Analysis] = sorted(
+        discover(__name__.rpartition(".")[0], "ANALYSIS", nested=True), key=lambda found: found.order
+    )
     for place, analysis in enumerate(analyses):
         progress(0.15 + 0.7 * place / len(analyses), analysis.activity)
         if (record := analysis.run(run, results)) is not None:

@@ -15,7 +15,7 @@ from ...validation.outcome import CASE, COMPETING, LOST, Outcome
 from ..privacy import SUPPRESSED
 from ..results import Address, Results
 from ..run import Run
-from .flow import Flow
+from .patients.flow import Flow
 
 CURVES = {"calibration_curve", "decision_curve", "decision_curve_gain"}
 NET_BENEFITS = {"net_benefit", "net_benefit_gain", "decision_curve", "decision_curve_gain"}

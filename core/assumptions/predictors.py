@@ -11,7 +11,7 @@ import pandas as pd
 from ...data.columns import kind_of, label, levels_of, numbers_of
 from ...data.errors import InputError
 from ...validation.arrays import Flags, Floats, Ints
-from ..design import require_column
+from ..intake.design import require_column
 from ..run import Run
 from ..study.assumptions import MOST_PREDICTORS
 

@@ -19,7 +19,7 @@ from ...validation.sample_size import (
     simulated_precision,
     spread_like,
 )
-from ..preparation import Preparation
+from ..intake.preparation import Preparation
 from ..privacy import Privacy
 
 ASSUMED_AUC = 0.75

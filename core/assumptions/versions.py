@@ -9,7 +9,7 @@ from ...data.errors import InputError
 from ...models.formula.building import term, weighted_terms
 from ...models.model import Model
 from ...models.updating import updated_model
-from ..analyses.updating import STEP_NAMES, Updating
+from ..analyses.model.updating import STEP_NAMES, Updating
 from ..report.report import Report
 from ..sources.models import open_choice, with_time_unit
 from ..store.models import StoredModel, register_model

@@ -7,7 +7,7 @@ import typer
 from ...data.discovery import discover
 from ...data.errors import InputError
 from ..failures import explain_failure
-from ..startup import tune_process
+from ..jobs.startup import tune_process
 
 
 def build() -> typer.Typer:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from ...data.errors import InputError
-from ..progress import Progress
+from ..jobs.progress import Progress
 from .settings import option
 
 CRITERIA_FAILED = 3
@@ -47,9 +47,9 @@ def print_table(columns: list[str], rows: list[list[str]], if_empty: str) -> Non
 
 def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None) -> None:
     """Run a study, keep it in the store and write its files. `fail_on` among the settings chooses the exit status."""
-    from ..analyses.acceptance import Acceptance
+    from ..analyses.committee.acceptance import Acceptance
     from ..governance.trends import Monitoring
-    from ..report.sections.acceptance import tally_in_words
+    from ..report.sections.committee.acceptance import tally_in_words
     from ..sources.models import open_choice, with_time_unit
     from ..sources.references import with_absolute_paths
     from ..store import audit

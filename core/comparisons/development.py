@@ -10,7 +10,7 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.columns import name_key, numbers_of
 from ...data.errors import InputError, quoted
-from ..preparation import Preparation, prepare
+from ..intake.preparation import Preparation, prepare
 from ..run import Run
 from ..sources.cohorts import open_cohort
 

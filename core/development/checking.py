@@ -8,8 +8,8 @@ from ...data.errors import InputError, quoted
 from ...data.variables import Variable
 from ...models.model import Model
 from ..analyses.analysis import analyse
-from ..preparation import Rows, eligible_cohort, prepare, prepare_rows
-from ..progress import unwatched
+from ..intake.preparation import Rows, eligible_cohort, prepare, prepare_rows
+from ..jobs.progress import unwatched
 from ..report.report import Report
 from ..run import Run
 from ..study.study import Study

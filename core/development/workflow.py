@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from ...data.cohort import Cohort
 from ...data.errors import InputError, quoted
-from ...models.training.learners import learner_label
+from ...models.training.learners.catalogue import learner_label
 from ...models.training.splits import share_of
-from ..progress import Progress, unwatched
+from ..jobs.progress import Progress, unwatched
 from ..sources.cohorts import open_cohort
 from ..store.models import register_model
 from ..store.runs import save_run

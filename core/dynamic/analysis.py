@@ -18,12 +18,12 @@ from ...validation.measures.measure import Measure
 from ...validation.measures.overall import Brier, ExpectedRisk, ObservedOverExpected, ObservedRisk
 from ...validation.outcome import CASE
 from ...validation.resampling import Resampling
-from ..analyses.provenance import seen_before
+from ..analyses.model.provenance import seen_before
 from ..analyses.publishing import FROM_EVENT_COUNT, publish
 from ..explanations.sample import explain_sample, has_quick_explanation, input_label
 from ..explanations.summary import summarise
+from ..jobs.progress import Progress
 from ..privacy import SUPPRESSED, Count, Privacy
-from ..progress import Progress
 from ..results import Address, ModelFacts, Results
 from .tracking import Tracking
 

@@ -8,13 +8,24 @@ from ...validation.estimate import Estimate
 from ..explanations.blocks import group_blocks, method_text, overall_blocks
 from ..explanations.summary import ExplanationSummary
 from ..metrics import Style
-from ..report.charts import calibration_chart, series_of
+from ..report.answers.questions import CLOSE_RATIO
 from ..report.document import Axis, Block, Bullets, Chart, Document, Facts, Figure, Paragraph, Section, Series, Table
 from ..report.letterhead import read_letterhead
-from ..report.questions import CLOSE_RATIO
+from ..report.parts.charts import calibration_chart, series_of
+from ..report.parts.wording import (
+    event_name,
+    lies_within,
+    listed,
+    number,
+    percent,
+    plain,
+    reasons,
+    shown,
+    side,
+    with_limits,
+)
 from ..report.sections.methods import method_blocks
 from ..report.sections.summary import hashes
-from ..report.wording import event_name, lies_within, listed, number, percent, plain, reasons, shown, side, with_limits
 from ..results import Results
 from .analysis import ENDINGS, Landmarks, landmark_group
 

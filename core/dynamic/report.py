@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ...data.specifications import to_yaml
-from ..progress import Progress, unwatched
+from ..jobs.progress import Progress, unwatched
 from ..report.document import Document
 from ..report.report import Report
 from .analysis import analyse_tracking

@@ -16,7 +16,7 @@ from ...data.mapping.rules import Shaping
 from ...models.column import ColumnModel
 from ...models.model import Model
 from ...validation.arrays import Flags, Floats
-from ..candidates import Candidate, candidates_of
+from ..intake.candidates import Candidate, candidates_of
 from ..intake.inputs import checked_inputs
 from ..intake.outcomes import with_outcome
 from ..report.render.spreadsheet import render_csv

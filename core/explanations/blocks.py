@@ -8,7 +8,7 @@ from ...data.durations import Duration
 from ...models.explanation.explain import Method
 from ...validation.arrays import Floats
 from ..report.document import Axis, Block, Chart, Figure, Paragraph, Series, Table
-from ..report.wording import listed, plain
+from ..report.parts.wording import listed, plain
 from .summary import Dependence, ExplanationSummary
 
 MOST_LINES, MOST_LISTED = 6, 20

@@ -8,7 +8,7 @@ from ...models.model import Model
 from ...validation.arrays import Floats
 from ...validation.estimate import Z
 from ..report.document import Axis, Block, Chart, Figure, Paragraph, Series
-from ..report.wording import number, plain
+from ..report.parts.wording import number, plain
 from .blocks import MOST_LINES, unit_of
 from .sample import Explained, input_label, label_with_unit
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from ...data.errors import InputError
-from ..access import current_person, require
+from ..sharing.access import current_person, require
 from ..store import audit
 from ..store.database import query, reading, transaction
 from ..store.decisions import APPROVALS, Decision, list_decisions

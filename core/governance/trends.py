@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...validation.estimate import Estimate, Z, not_estimable
 from ..metrics import METRICS, Metric
-from ..report.wording import with_limits
+from ..report.parts.wording import with_limits
 from .case_mix import Profile, largest_shift
 
 # The 99% level, because six measures are looked at again and again.

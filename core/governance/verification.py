@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...data.errors import InputError
-from ..access import require
+from ..sharing.access import require
 from ..store import audit
 from ..store.audit import Entry
 from ..store.database import query, reading

@@ -4,9 +4,9 @@ from typing import Any
 
 from ...data.durations import Duration
 from ...data.specifications import specify
-from ..preparation import Rows, prepare, prepare_rows
 from ..study.data import DataSettings
 from ..study.study import make_study
+from .preparation import Rows, prepare, prepare_rows
 
 
 def check_study(settings: dict[str, Any]) -> Rows:

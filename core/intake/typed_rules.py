@@ -8,9 +8,9 @@ from ...data.mapping.rules import ColumnRule
 from ...data.specifications import specify
 from ...data.variables import Variable
 from ..cli.options.reading import options
-from ..preparation import eligible_cohort
 from ..study.data import DataSettings
 from .formulas import judge
+from .preparation import eligible_cohort
 
 _REFUSAL = "These settings do not fit"
 

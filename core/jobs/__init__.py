@@ -1,1 +1,1 @@
-"""Long work in a process of its own, which outlives a page reload."""
+"""Long work: its progress, a process of its own that outlives a page reload, and a cluster."""

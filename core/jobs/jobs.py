@@ -13,7 +13,7 @@ from typing import Any, Literal
 import psutil
 from pydantic import BaseModel
 
-from ..access import current_person, require
+from ..sharing.access import current_person, require
 from ..store.database import folder, home
 
 

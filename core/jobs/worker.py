@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-from ..access import Person, identify_with
 from ..failures import explain_failure
-from ..startup import tune_process
+from ..sharing.access import Person, identify_with
 from .jobs import JobState, record_state
+from .startup import tune_process
 
 
 def work(place: Path) -> None:

@@ -14,7 +14,7 @@ from ...data.mapping.rules import Shaping
 from ...models.model import Model
 from ...validation.arrays import Flags
 from ..intake.inputs import inputs_and_doubts
-from ..report.wording import number
+from ..report.parts.wording import number
 from .horizons import time_name
 from .patient import range_in_words, tier_time, tiers_of
 

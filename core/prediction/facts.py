@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...data.variables import Variable
 from ...models.model import Model
-from ..candidates import offered_times
+from ..intake.candidates import offered_times
 from ..report.document import Table
 from .patient import input_label, range_in_words
 

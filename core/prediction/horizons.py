@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...data.durations import Duration
 from ...data.errors import InputError
 from ...models.model import Model
-from ..candidates import offered_times
+from ..intake.candidates import offered_times
 
 _MOST_OFFERED = 12
 _USUAL = ("24h", "7d", "30d", "90d", "6mo", "1y", "2y", "3y", "5y", "10y", "15y", "20y")

@@ -10,7 +10,7 @@ from ...data.variables import Variable
 from ...models.model import Model
 from ...validation.arrays import Floats
 from ..report.document import Axis, Block, Chart, Facts, Figure, Paragraph, Series
-from ..report.wording import listed, number, percent, plain
+from ..report.parts.wording import listed, number, percent, plain
 from .horizons import time_name, usual_times
 
 _CURVE_POINTS = 120

@@ -6,13 +6,13 @@ from datetime import date
 
 from ...data.discovery import discover
 from ..results import Results
+from .answers.questions import summary_sentences
 from .document import Block, Document, Section
 from .letterhead import read_letterhead
-from .questions import summary_sentences
+from .parts.wording import model_name
 from .standards.abstract import abstract_section
 from .standards.checklist import checklist_section
 from .standards.probast import probast_section
-from .wording import model_name
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class SectionPlan:
 
 
 def section_plans() -> list[SectionPlan]:
-    return sorted(discover(f"{__package__}.sections", "SECTION"), key=lambda plan: plan.order)
+    return sorted(discover(f"{__package__}.sections", "SECTION", nested=True), key=lambda plan: plan.order)
 
 
 def build_sections(results: Results) -> list[Section]:

@@ -2,10 +2,10 @@
 
 from ..results import Results
 from ..store.inventory import listings, model_key
+from .answers.questions import answers, based_on, lead, runs_backwards
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
-from .questions import answers, based_on, lead, runs_backwards
+from .parts.wording import event_name, listed, model_name, shown, within
 from .sections.summary import hashes, per_thousand
-from .wording import event_name, listed, model_name, shown, within
 
 
 def model_facts(results: Results, report: Document) -> Document:

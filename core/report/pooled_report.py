@@ -6,7 +6,7 @@ from ...data.durations import Duration
 from ..comparisons.result_files import PooledFiles
 from .document import Block, Bullets, Document, Paragraph, Section, Table
 from .letterhead import read_letterhead
-from .site_blocks import SITE_METHODS, pooled_answer, site_blocks
+from .parts.site_blocks import SITE_METHODS, pooled_answer, site_blocks
 
 
 def pooled_document(pooled: PooledFiles) -> Document:

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
-from ..access import current_person, require
+from ..sharing.access import current_person, require
 from .database import query, transaction
 
 Action = Literal[

@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 
 from ...data.errors import InputError
-from ..access import require
 from ..governance.verification import verify_store
+from ..sharing.access import require
 from . import audit
 from .database import CATALOGUE, home, locked, query, scratch, store_at, transaction
 from .recovery import clear_leftovers, flush, remove

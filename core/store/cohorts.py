@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...data.cohort import Cohort
 from ...data.errors import InputError
-from ..access import require
+from ..sharing.access import require
 from . import audit
 from .database import folder, home, locked, query, scratch
 from .recovery import changing, clear_leftovers, flush, remove

@@ -3,8 +3,8 @@
 import json
 from datetime import date
 
-from ..analyses.acceptance import Acceptance, CriteriaLock
-from ..report.sections.acceptance import conditions, requirement
+from ..analyses.committee.acceptance import Acceptance, CriteriaLock
+from ..report.sections.committee.acceptance import conditions, requirement
 from ..results import Results
 from . import audit
 from .database import query, transaction

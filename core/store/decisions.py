@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal, cast, get_args
 
 from ...data.errors import InputError, nearest
-from ..access import AccessError, Person, require
+from ..sharing.access import AccessError, Person, require
 from . import audit
 from .database import query, transaction
 from .inventory import listings

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ..access import require
+from ..sharing.access import require
 from .database import folder, home, staged
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..access import current_person, require
 from ..results import Results
+from ..sharing.access import current_person, require
 from . import audit
 from .database import query, transaction
 from .models import StoredModel, find_model

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...data.errors import InputError
 from ...models.loading import write_model
 from ...models.model import Model
-from ..access import require
+from ..sharing.access import require
 from . import audit
 from .database import folder, home, query, scratch, transaction
 from .recovery import flush

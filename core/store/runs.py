@@ -13,14 +13,14 @@ from pydantic import BaseModel, ConfigDict
 
 from ...data.errors import InputError
 from ...models.archive import SUFFIX as ARCHIVE
-from ..access import require
-from ..analyses.acceptance import Acceptance
+from ..analyses.committee.acceptance import Acceptance
 from ..governance.trends import Monitoring, with_history
 from ..metrics import METRICS
 from ..report.document import Document
-from ..report.sections.acceptance import tally_in_words
-from ..report.wording import shown
+from ..report.parts.wording import shown
+from ..report.sections.committee.acceptance import tally_in_words
 from ..results import Results
+from ..sharing.access import require
 from ..study.study import Study
 from . import audit
 from .cohorts import save_cohort

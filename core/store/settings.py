@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from ..access import Role, require
+from ..sharing.access import Role, require
 from . import audit
 from .database import query, transaction
 

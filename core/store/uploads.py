@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ..access import require
+from ..sharing.access import require
 from .database import scratch
 
 

@@ -12,7 +12,7 @@ from ...validation.tasks import map_tasks
 from ..parts.part import Estimator
 from .budget import Budget
 from .fitting import Attempt, fit_stack
-from .learners import learners
+from .learners.catalogue import learners
 from .preparing import encoded, learn_steps
 from .recipe import KEEPS_ROWS, Recipe
 from .sample import Sample, mean_over_folds

@@ -7,7 +7,7 @@ import numpy as np
 from ...validation.arrays import Floats
 from ..parts.estimators import Hazards, Logistic
 from ..parts.part import Estimator
-from .likelihood import Likelihood
+from .learners.likelihood import Likelihood
 from .sample import Sample
 
 Settings = dict[str, float]

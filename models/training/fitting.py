@@ -15,10 +15,10 @@ from ..parts.learned import Blend
 from ..parts.part import Estimator
 from ..parts.trees import TreeSum
 from .fitted import Settings, with_risk
-from .learners import Learner
+from .learners.catalogue import Learner
+from .learners.from_rows import standardiser
+from .learners.regressions import RESCUE_RIDGE, linear_fit
 from .recipe import Resampler
-from .regressions import RESCUE_RIDGE, linear_fit
-from .row_learners import standardiser
 from .sample import Sample
 from .splits import Fold, folds_of
 

@@ -10,7 +10,7 @@ from ...validation.tasks import map_tasks
 from .budget import Budget
 from .fitted import Settings
 from .fitting import Attempt
-from .learners import Range
+from .learners.catalogue import Range
 from .recipe import Tuning
 from .sample import Sample, mean_over_folds
 from .splits import Fold, folds_of

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...core.analyses.sensitivity import MISSING_NAMES
+from ...core.analyses.measures.sensitivity import MISSING_NAMES
 from ...core.study.assumptions import MOST_PREDICTORS
 from ...data.cohort import Cohort
 from ...data.mapping.rules import Condition

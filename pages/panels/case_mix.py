@@ -4,13 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from ...core.analyses.characteristics import MOST_LEVELS
+from ...core.analyses.patients.characteristics import MOST_LEVELS
 from ...data.cohort import Cohort
 from ...data.columns import levels_of
 from ...data.imputation.features import has_levels
 from ...models.model import Model
 from ..widgets import draft
-from ..widgets.develop_uploads import second_cohort
+from ..widgets.cohorts import second_cohort
 from ..widgets.text import literal
 from .panel import Panel
 

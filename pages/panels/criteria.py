@@ -3,9 +3,9 @@
 import streamlit as st
 
 from ...core.governance.policies import Policy, list_policies, save_policy
+from ...core.intake.readback import needing_risks
 from ...core.metrics import METRICS
-from ...core.readback import needing_risks
-from ...core.report.sections.acceptance import in_words
+from ...core.report.sections.committee.acceptance import in_words
 from ...core.study.criteria import Criterion
 from ...data.cohort import Cohort
 from ...data.specifications import specify

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from ...core.intake.readback import read_back
 from ...core.prediction.horizons import usual_times
-from ...core.readback import read_back
 from ...core.study.typed_lists import parse_horizons
 from ...data.cohort import Cohort
 from ...data.durations import Duration

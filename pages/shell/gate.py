@@ -9,8 +9,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ...core.access import Person, account_holder
-from ...core.deployment import Deployment, deployment, is_loopback
+from ...core.sharing.access import Person, account_holder
+from ...core.sharing.deployment import Deployment, deployment, is_loopback
 from .sign_in import person_behind
 
 POLICY = (

@@ -8,9 +8,9 @@ from typing import Any, Literal, NoReturn, get_args
 
 import streamlit as st
 
-from ...core.access import Role, current_person, require
 from ...core.failures import explain_failure
 from ...core.report.render.html_blocks import STYLE
+from ...core.sharing.access import Role, current_person, require
 from ...data.discovery import discover
 from ...data.errors import InputError
 from ..widgets import draft

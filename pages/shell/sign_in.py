@@ -9,8 +9,8 @@ import streamlit as st
 from starlette.requests import HTTPConnection, Request
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from ...core.access import NOBODY, Person, account_holder, current_person, identify_with
-from ...core.deployment import Deployment, deployment, refuse_open_server
+from ...core.sharing.access import NOBODY, Person, account_holder, current_person, identify_with
+from ...core.sharing.deployment import Deployment, deployment, refuse_open_server
 from ..widgets.text import literal
 
 

@@ -11,7 +11,7 @@ from ...core.sources.cohorts import open_cohort
 from ...core.store.uploads import upload_path
 from ...data.cohort import Cohort
 from . import draft
-from .develop_uploads import uploaded_cohort
+from .cohorts import uploaded_cohort
 from .downloads import patient_download
 
 _DESIGNS = {

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from ...core.intake.preparation import Preparation, eligible_cohort, prepare
 from ...core.intake.typed_rules import amended_mapping
-from ...core.preparation import Preparation, eligible_cohort, prepare
 from ...core.sources.cohorts import open_cohort
 from ...core.sources.models import open_choice
 from ...core.study.data import DataSettings

@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from ...core.access import acting_as, current_person
 from ...core.failures import explain_failure
 from ...core.report.document import Document
+from ...core.sharing.access import acting_as, current_person
 from ...core.store import audit
 from ..shell.gate import holder_mark
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ...core.preparation import Preparation
-from ...core.report.sections.sample_size import sample_size_blocks
+from ...core.intake.preparation import Preparation
+from ...core.report.sections.measures.sample_size import sample_size_blocks
 from . import draft
 from .document import show_blocks
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ...core.governance.inventory import Standing
-from ...core.report.sections.acceptance import tally_in_words
+from ...core.report.sections.committee.acceptance import tally_in_words
 from ...core.store.runs import StoredRun
 from . import draft
 from .text import literal

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from cohortlens.core import cluster
+from cohortlens.core.jobs import cluster
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(cli, simulate, formula_file, tmp_path):

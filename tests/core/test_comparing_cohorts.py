@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from cohortlens.core.analyses.attrition import Attrition
-from cohortlens.core.analyses.correlations import Correlations
-from cohortlens.core.analyses.group_tables import GroupTables
-from cohortlens.core.analyses.imputation import Imputation
-from cohortlens.core.analyses.inclusion import InclusionWeighting
+from cohortlens.core.analyses.patients.attrition import Attrition
+from cohortlens.core.analyses.patients.correlations import Correlations
+from cohortlens.core.analyses.patients.group_tables import GroupTables
+from cohortlens.core.analyses.patients.imputation import Imputation
+from cohortlens.core.analyses.patients.inclusion import InclusionWeighting
 from cohortlens.core.balance.tallies import is_imbalanced
 from cohortlens.core.privacy import Count
 from cohortlens.core.study.study import make_study

@@ -18,7 +18,7 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
 from cohortlens.core.intake.inputs import checked_inputs, inputs_and_doubts
-from cohortlens.core.preparation import prepare
+from cohortlens.core.intake.preparation import prepare
 from cohortlens.core.sources.models import open_model
 from cohortlens.core.study.study import make_study
 from cohortlens.data.checks.catalogue import catalogue

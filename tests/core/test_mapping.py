@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from cohortlens.core.intake.formulas import compute
 from cohortlens.core.intake.mapping import mapped_cohort
-from cohortlens.core.preparation import prepare, prepare_rows
+from cohortlens.core.intake.preparation import prepare, prepare_rows
 from cohortlens.core.store.cohorts import list_cohorts
 from cohortlens.core.study.data import DataSettings
 from cohortlens.core.study.study import make_study

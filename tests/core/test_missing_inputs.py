@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cohortlens.core.preparation import prepare
+from cohortlens.core.intake.preparation import prepare
 from cohortlens.core.run import Run
 from cohortlens.core.sources.models import open_choice
 from cohortlens.core.study.study import make_study
@@ -74,7 +74,7 @@ def test_a_true_slope_of_one_is_recovered_only_with_the_outcome(run_of, survival
     def without_outcome(*arguments, **options):
         return impute_many(*arguments, **options | {"outcome": None})
 
-    monkeypatch.setattr("cohortlens.core.completion.impute_many", without_outcome)
+    monkeypatch.setattr("cohortlens.core.intake.completion.impute_many", without_outcome)
     assert slope(run_of(gappy, survival, **settings)).value < 0.8
 
 

@@ -8,12 +8,12 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import cohortlens
+from cohortlens.core.report.answers.questions import calibration, comparison, ranking, summary_sentences, usefulness
 from cohortlens.core.report.document import Axis, Chart, Figure, Series
 from cohortlens.core.report.model_facts import model_facts
-from cohortlens.core.report.questions import calibration, comparison, ranking, summary_sentences, usefulness
+from cohortlens.core.report.parts.wording import event_name
 from cohortlens.core.report.render import print_charts
 from cohortlens.core.report.render.style import wrapped
-from cohortlens.core.report.wording import event_name
 from cohortlens.core.results import Address
 from cohortlens.validation.estimate import Estimate
 

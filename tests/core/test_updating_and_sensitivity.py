@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import cohortlens
-from cohortlens.core.analyses.assumptions import Assumptions
-from cohortlens.core.analyses.sensitivity import Sensitivity
-from cohortlens.core.analyses.updating import Updating
+from cohortlens.core.analyses.measures.sensitivity import Sensitivity
+from cohortlens.core.analyses.model.assumptions import Assumptions
+from cohortlens.core.analyses.model.updating import Updating
 from cohortlens.core.assumptions.versions import new_version
 from cohortlens.core.privacy import SUPPRESSED
 from cohortlens.core.store.models import find_model

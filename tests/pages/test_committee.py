@@ -13,7 +13,7 @@ from cohortlens.core.workflow import run_study
 def one_page(module, roles):
     import importlib
 
-    from cohortlens.core.access import Person, acting_as
+    from cohortlens.core.sharing.access import Person, acting_as
     from cohortlens.pages.widgets import draft
 
     with acting_as(Person("rui", roles)):
@@ -72,7 +72,7 @@ def test_a_reviewer_signs_the_dashboard_follows_and_an_administrator_deletes(run
 def titled_draft(name):
     import streamlit as st
 
-    from cohortlens.core.access import Person, acting_as
+    from cohortlens.core.sharing.access import Person, acting_as
     from cohortlens.pages.widgets import draft
 
     with acting_as(Person(name, ("analyst",))):

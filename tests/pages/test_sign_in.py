@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from cohortlens.core.access import Person
-from cohortlens.core.deployment import deployment
 from cohortlens.core.report.report import Report
+from cohortlens.core.sharing.access import Person
+from cohortlens.core.sharing.deployment import deployment
 from cohortlens.core.store import audit
 from cohortlens.core.store.decisions import list_decisions
 from cohortlens.core.store.runs import save_run

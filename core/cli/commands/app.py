@@ -21,7 +21,7 @@ SignIn = Annotated[Path | None, option("--sign-in", "FILE", "How people sign in,
 
 def start(port: Port = None, host: Host = "127.0.0.1", sign_in: SignIn = None) -> None:
     """Start the app. Without sign-in, it listens on this computer only."""
-    from ...deployment import VARIABLE, deployment, refuse_open_server
+    from ...sharing.deployment import VARIABLE, deployment, refuse_open_server
     from ...store.database import refuse_newer_store
 
     if sign_in:

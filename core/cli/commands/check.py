@@ -10,7 +10,7 @@ from ..settings import Settings
 from .validate import CohortFile, StudyFile, merged_settings, study_options
 
 if TYPE_CHECKING:
-    from ...preparation import Rows
+    from ...intake.preparation import Rows
 
 
 @study_options

@@ -27,9 +27,9 @@ def sample_size(
     """The precision to expect and the patients needed, from a cohort with the options of validate, or without one."""
     from ....data.specifications import specify
     from ...assumptions.sample_size import Expectation, cohort_sample_size, planned_sample_size
-    from ...preparation import prepare
+    from ...intake.preparation import prepare
     from ...report.document import Paragraph
-    from ...report.sections.sample_size import sample_size_blocks
+    from ...report.sections.measures.sample_size import sample_size_blocks
     from ...study.study import make_study
 
     plan = {"expected_risk": expected_risk, "expected_auc": expected_auc, "expected_loss": expected_loss}

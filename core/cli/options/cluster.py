@@ -14,7 +14,7 @@ def options(
     ] = None,
 ) -> Settings:
     if scheduler:
-        from ...cluster import cluster
+        from ...jobs.cluster import cluster
 
         context.with_resource(cluster(scheduler))
     return {}

@@ -9,8 +9,8 @@ from ....models.training.recipe import KEEPS_ROWS
 from ...metrics import METRICS
 from ...privacy import Count
 from ...report.document import Block, Facts, FlowDiagram, Paragraph, Table
-from ...report.significance import chi_square_text, p_text
-from ...report.wording import NOT_APPLICABLE, listed, number, percent, plain, shown, with_limits, within
+from ...report.parts.significance import chi_square_text, p_text
+from ...report.parts.wording import NOT_APPLICABLE, listed, number, percent, plain, shown, with_limits, within
 from ...results import Results
 from ..record import DevelopmentRecord, Split
 from .figures import box_figure, heat_figure, label_of, mean_score, path_figure, rank_figures, score_name

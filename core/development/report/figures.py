@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....models.training.learners import learner_label
+from ....models.training.learners.catalogue import learner_label
 from ....models.training.sample import mean_over_folds
 from ....models.training.selection.traces import PathTrace, RankTrace
 from ...report.document import Axis, Chart, Figure, Series

@@ -10,7 +10,7 @@ from ....models.training.recipe import (
     TreeImportance,
     Univariate,
 )
-from ...report.wording import listed
+from ...report.parts.wording import listed
 from ...results import Results
 from ..claims.definition import ClaimsSettings
 from ..record import DevelopmentRecord

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...development.plan import make_plan
 from ...development.workflow import develop, keep
-from ...progress import Progress
+from ..progress import Progress
 
 
 def perform(arguments: dict[str, Any], progress: Progress) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...progress import Progress
 from ...store.runs import save_run
 from ...study.study import make_study
 from ...workflow import run_study
+from ..progress import Progress
 
 
 def perform(arguments: dict[str, Any], progress: Progress) -> dict[str, Any]:

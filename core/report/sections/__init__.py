@@ -1,1 +1,1 @@
-"""The sections of a validation report. A module here that defines `SECTION` joins it."""
+"""The sections of a validation report. A module in these folders that defines `SECTION` joins it."""

@@ -9,7 +9,7 @@ from ...results import Results
 from ...study.data import EVENT_FROM_DATES
 from ..building import SectionPlan, section_plans
 from ..document import Block, Paragraph, Table
-from ..wording import event_name, listed, model_name, percent
+from ..parts.wording import event_name, listed, model_name, percent
 
 _SMOOTHERS = {
     "binary": "logistic regression on the logit of the risk",

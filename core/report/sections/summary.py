@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from ...analyses.acceptance import Acceptance
-from ...analyses.tiers import Tiers
+from ...analyses.committee.acceptance import Acceptance
+from ...analyses.measures.tiers import Tiers
 from ...governance.trends import Monitoring
 from ...privacy import SUPPRESSED
 from ...results import Results
 from ...study.criteria import metric_of
+from ..answers.questions import answers, lead, summary_sentences
 from ..building import SectionPlan
-from ..charts import calibration_chart, decision_chart
 from ..document import Block, Chart, Facts, Figure, Paragraph, Table
-from ..questions import answers, lead, summary_sentences
-from ..wording import counted, event_name, listed, model_name, percent
-from .acceptance import tally_in_words
-from .discrimination import ranking_charts
+from ..parts.charts import calibration_chart, decision_chart
+from ..parts.wording import counted, event_name, listed, model_name, percent
+from .committee.acceptance import tally_in_words
+from .measures.discrimination import ranking_charts
 
 _HOW_TO_READ = {
     "Calibration": "Calibration: risks are right where the curve follows the diagonal, and too low where it is above.",

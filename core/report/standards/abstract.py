@@ -1,10 +1,10 @@
 """A structured abstract. What only the authors know is theirs to give, and is marked as open until they do."""
 
-from ...analyses.flow import Flow
+from ...analyses.patients.flow import Flow
 from ...results import Results
+from ..answers.questions import analysed_words, answers, based_on, lead
 from ..document import Section, Table
-from ..questions import analysed_words, answers, based_on, lead
-from ..wording import event_name, listed, model_name, percent, shown, within
+from ..parts.wording import event_name, listed, model_name, percent, shown, within
 
 
 def abstract_section(results: Results) -> Section:

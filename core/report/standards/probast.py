@@ -1,10 +1,10 @@
 """A worksheet for PROBAST+AI (Moons et al., BMJ 2025;388:e082505). The software offers evidence; a person rates."""
 
-from ...analyses.flow import Flow
+from ...analyses.patients.flow import Flow
 from ...results import Results
+from ..answers.questions import imbalanced, sample_size, trust
 from ..document import Paragraph, Section, Table
-from ..questions import imbalanced, sample_size, trust
-from ..wording import event_name, listed, within
+from ..parts.wording import event_name, listed, within
 
 _NO_EVIDENCE = "The data cannot show this."
 

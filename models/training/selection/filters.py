@@ -4,9 +4,9 @@ import numpy as np
 
 from ....validation.arrays import Floats
 from ..budget import Budget
-from ..likelihood import Likelihood
+from ..learners.from_rows import standardiser
+from ..learners.likelihood import Likelihood
 from ..recipe import Correlation, InformationGain, Univariate
-from ..row_learners import standardiser
 from ..sample import Sample
 from .traces import Selected
 

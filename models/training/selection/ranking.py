@@ -10,7 +10,7 @@ from ....validation.arrays import Floats
 from ....validation.tasks import map_tasks
 from ..budget import Budget
 from ..fitting import Attempt
-from ..learners import Learner, learners
+from ..learners.catalogue import Learner, learners
 from ..recipe import Permutation, TopK, TreeImportance
 from ..sample import Sample, mean_over_folds
 from ..splits import Fold, bootstrap_of, folds_of, seed_of

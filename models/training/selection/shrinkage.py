@@ -7,8 +7,8 @@ import numpy as np
 from ....validation.arrays import Floats
 from ....validation.tasks import map_tasks
 from ..budget import Budget
-from ..likelihood import Likelihood
-from ..penalised import PenalisedRegression, Penalty
+from ..learners.likelihood import Likelihood
+from ..learners.penalised import PenalisedRegression, Penalty
 from ..recipe import Penalised
 from ..sample import Sample, mean_over_folds
 from ..splits import Fold, folds_of

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from cohortlens.core.analyses.added_attributes import AddedAttributes
-from cohortlens.core.analyses.development_comparison import DevelopmentComparison
-from cohortlens.core.analyses.tiers import Tiers
+from cohortlens.core.analyses.groups.added_attributes import AddedAttributes
+from cohortlens.core.analyses.groups.development_comparison import DevelopmentComparison
+from cohortlens.core.analyses.measures.tiers import Tiers
 from cohortlens.core.privacy import SUPPRESSED
 from cohortlens.data.errors import InputError
 from cohortlens.validation.comparison.cutoffs import maximally_selected

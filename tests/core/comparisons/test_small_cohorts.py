@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cohortlens.core.analyses import importance
-from cohortlens.core.analyses.acceptance import Acceptance
-from cohortlens.core.analyses.quality import Quality
-from cohortlens.core.analyses.sensitivity import Sensitivity
-from cohortlens.core.analyses.updating import Updating
+from cohortlens.core.analyses.committee.acceptance import Acceptance
+from cohortlens.core.analyses.measures.sensitivity import Sensitivity
+from cohortlens.core.analyses.model import importance
+from cohortlens.core.analyses.model.updating import Updating
+from cohortlens.core.analyses.patients.quality import Quality
 from cohortlens.validation.measures.calibration import link, outcome_regression
 from cohortlens.validation.outcome import Outcome
 from cohortlens.validation.regression.fits import fit_cox

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cohortlens.core.analyses.added_attributes import AddedAttributes
-from cohortlens.core.analyses.subgroups import Subgroups
+from cohortlens.core.analyses.groups.added_attributes import AddedAttributes
+from cohortlens.core.analyses.groups.subgroups import Subgroups
 from cohortlens.core.comparisons.small_counts import merged_ends
 from cohortlens.core.privacy import SUPPRESSED, Privacy
-from cohortlens.core.report.group_answers import served_worse
+from cohortlens.core.report.answers.groups import served_worse
 from cohortlens.data.errors import InputError
 
 

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import pytest
 
-from cohortlens.core.access import Person, acting_as
 from cohortlens.core.report.report import Report
+from cohortlens.core.sharing.access import Person, acting_as
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.study import make_study
 from cohortlens.core.workflow import run_study

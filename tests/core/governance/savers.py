@@ -15,8 +15,8 @@ from types import SimpleNamespace
 
 import pandas as pd
 
-from cohortlens.core.access import Person, acting_as
 from cohortlens.core.failures import explain_failure
+from cohortlens.core.sharing.access import Person, acting_as
 from cohortlens.core.store import audit
 from cohortlens.core.store.drafts import load_draft, save_draft
 from cohortlens.core.store.runs import save_run

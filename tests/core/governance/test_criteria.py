@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cohortlens.core.access import AccessError
-from cohortlens.core.analyses.acceptance import Acceptance
+from cohortlens.core.analyses.committee.acceptance import Acceptance
 from cohortlens.core.governance.policies import Policy, open_policy, save_policy
+from cohortlens.core.sharing.access import AccessError
 from cohortlens.core.store.criteria import CHANGED
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.criteria import Criterion

@@ -4,10 +4,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from cohortlens.core.access import AccessError
 from cohortlens.core.governance.inventory import describe, standings, submit
 from cohortlens.core.jobs.jobs import cancel_job, job_state, start_job
 from cohortlens.core.report.report import Report
+from cohortlens.core.sharing.access import AccessError
 from cohortlens.core.store import audit
 from cohortlens.core.store.backup import back_up
 from cohortlens.core.store.cohorts import delete_cohort, list_cohorts, open_stored_cohort, save_cohort

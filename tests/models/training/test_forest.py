@@ -9,10 +9,10 @@ from sksurv import datasets
 from sksurv.ensemble import RandomSurvivalForest
 from sksurv.util import Surv
 
-from cohortlens.models.training.forest import grow_forest
+from cohortlens.models.training.learners.forest import grow_forest
+from cohortlens.models.training.learners.trees import fit_forest
 from cohortlens.models.training.sample import Sample
 from cohortlens.models.training.splits import folds_of
-from cohortlens.models.training.tree_learners import fit_forest
 from cohortlens.validation.comparison.over_time import integrated_brier
 from cohortlens.validation.outcome import Outcome
 

@@ -13,7 +13,7 @@ from cohortlens.data.errors import InputError
 from cohortlens.models.training.budget import BUDGETS
 from cohortlens.models.training.contest import Contest, fit_all, hold_contest, tune_all
 from cohortlens.models.training.fitting import Attempt
-from cohortlens.models.training.learners import learners
+from cohortlens.models.training.learners.catalogue import learners
 from cohortlens.models.training.preparing import encoded, learn_steps
 from cohortlens.models.training.recipe import Recipe, read_recipe
 from cohortlens.models.training.selection.chains import kept_by, select

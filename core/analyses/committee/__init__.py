@@ -1,0 +1,1 @@
+"""The evidence against a committee's criteria, and over time."""

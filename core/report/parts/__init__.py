@@ -1,0 +1,1 @@
+"""Phrases, tables and charts that several sections share."""

@@ -1,0 +1,22 @@
+"""How a test's result is printed."""
+
+from ....validation.comparison.significance import Significance
+
+
+def p_text(p_value: float | None) -> str:
+    """'0.04', '< 0.001' or 'not testable'."""
+    if p_value is None:
+        return "not testable"
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
+
+
+def p_clause(p_value: float) -> str:
+    return f"p {'' if p_value < 0.001 else '= '}{p_text(p_value)}"
+
+
+def chi_square_text(test: Significance) -> str:
+    """'χ² 21.1 on 2 df, p < 0.001', or why there is no test."""
+    if test.p_value is None:
+        return f"not testable ({(test.reason or '').rstrip('.')})"
+    statistic = "" if test.statistic is None else f"χ² {test.statistic:,.1f} on {test.degrees} df, "
+    return statistic + p_clause(test.p_value)

@@ -1,0 +1,81 @@
+"""The evidence against the committee's criteria."""
+
+from collections.abc import Iterator
+
+from ....analyses.committee.acceptance import Acceptance, CriteriaLock, Judgement
+from ....results import Results
+from ....study.criteria import Criterion, metric_of
+from ...building import SectionPlan
+from ...document import Block, Bullets, Paragraph, Table
+from ...parts.wording import at_horizon, group_name, listed, number, percent, reasons, with_limits
+
+
+def requirement(criterion: Criterion) -> str:
+    metric = metric_of(criterion.metric)
+    bounds = [("at least", criterion.minimum), ("at most", criterion.maximum)]
+    return f"{metric.label} " + " and ".join(f"{word} {number(v, metric.style)}" for word, v in bounds if v is not None)
+
+
+def in_words(criterion: Criterion) -> str:
+    """The requirement, with whatever narrows it."""
+    scope = f"in {criterion.group or 'every subgroup'}" if criterion.scope == "subgroups" else None
+    threshold = f"threshold {percent(criterion.threshold)}" if criterion.threshold else None
+    return ", ".join(
+        filter(None, [requirement(criterion), threshold, criterion.horizon and f"at {criterion.horizon}", scope])
+    )
+
+
+def conditions(results: Results, found: Judgement) -> str:
+    """'threshold 20% at 5 years'."""
+    threshold = "" if found.threshold is None else f"threshold {percent(found.threshold)}"
+    return f"{threshold}{at_horizon(results, found.horizon)}".strip()
+
+
+def tally_in_words(tally: dict[str, int]) -> str:
+    return listed([f"{count} {verdict}" for verdict, count in tally.items()])
+
+
+def _acceptance(results: Results) -> Iterator[Block]:
+    acceptance, lock = results.detail(Acceptance), results.detail(CriteriaLock)
+    if acceptance:
+        source = f" They come from the policy “{results.study.policy}”." if results.study.policy else ""
+        yield Paragraph(text=f"Criteria: {tally_in_words(acceptance.tally())}.{source}", style="answer")
+    if lock and lock.changed:
+        before = "These were in force then:" if lock.criteria else "There were no criteria then."
+        yield Paragraph(text=f"The criteria were changed after results were first seen, on {lock.date}. {before}")
+        yield from [Bullets(items=lock.criteria)] if lock.criteria else []
+    elif lock:
+        yield Paragraph(
+            text=f"The criteria were locked on {lock.date}, before this installation showed any result for the model "
+            "on this cohort, and have not changed."
+        )
+    elif acceptance:
+        yield Paragraph(text="This run was not stored, so nothing shows that the criteria came before the results.")
+    if acceptance:
+        yield _table(results, acceptance)
+        yield Paragraph(
+            text="A criterion is met when its whole 95% interval is acceptable, not met when none of it is, and "
+            "inconclusive otherwise, also when there is no estimate."
+        )
+
+
+def _table(results: Results, acceptance: Acceptance) -> Table:
+    rows = [
+        [
+            f"{requirement(found.criterion)}\n{conditions(results, found)}".strip(),
+            group_name(results, found.group) if found.group else "All" if found.criterion.scope == "overall" else "–",
+            with_limits(found.estimate, metric_of(found.criterion.metric).style),
+            found.verdict.capitalize(),
+        ]
+        for found in acceptance.judgements
+    ]
+    return Table(
+        columns=["Criterion", "Patients", "Evidence (95% limits)", "Finding"],
+        rows=rows,
+        widths=[2.2, 1.2, 1.5, 0.9],
+        prose=[1],
+        note=reasons([found.estimate for found in acceptance.judgements]),
+    )
+
+
+SECTION = SectionPlan("acceptance", 5, "Acceptance criteria", (), _acceptance)

@@ -1,0 +1,1 @@
+"""What the model relies on, and how it could be mended."""

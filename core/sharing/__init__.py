@@ -1,0 +1,1 @@
+"""Who may do what on a shared server, and how that server is set up."""
