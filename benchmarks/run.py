@@ -7,17 +7,21 @@ from pathlib import Path
 from harness import Row
 
 
+def seconds(time: float) -> str:
+    return f"{time:,.0f} s" if time >= 100 else f"{time:.3g} s"
+
+
 def line(row: Row) -> str:
     peer = ratio = target = ""
     if row.peer_seconds is not None:
-        peer = f"{row.peer} {row.peer_seconds:,.3g} s{'*' if row.extrapolated else ''}"
+        peer = f"{row.peer} {seconds(row.peer_seconds)}{'*' if row.extrapolated else ''}"
         ratio = f"{row.peer_seconds / row.seconds:,.1f}x"
     if row.ratio_target and row.peer_seconds is not None:
         target = f"{row.ratio_target:g}x: {'met' if row.peer_seconds / row.seconds >= row.ratio_target else 'MISSED'}"
     if row.budget:
         target = f"{row.budget:g} s: {'met' if row.seconds <= row.budget else 'MISSED'}"
     memory = f"{row.megabytes:,.0f} MB" if row.megabytes else ""
-    return f"| {row.work} | {row.seconds:,.3g} s | {memory} | {peer} | {ratio} | {target} |"
+    return f"| {row.work} | {seconds(row.seconds)} | {memory} | {peer} | {ratio} | {target} |"
 
 
 if __name__ == "__main__":
