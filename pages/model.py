@@ -8,9 +8,9 @@ from ..data.columns import match_names
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.coefficient_form import coefficient_form
 from .widgets.current import chosen_models, current_cohort, step_after_model
-from .widgets.model_sources import about_model, pick_model, upload_model
+from .widgets.models.coefficient_form import coefficient_form
+from .widgets.models.sources import about_model, pick_model, upload_model
 from .widgets.text import literal
 
 _KINDS = {

@@ -9,7 +9,7 @@ from ...data.columns import numbers_of
 from ...data.errors import InputError, nearest
 from ...validation.arrays import Flags
 from ...validation.outcome import Outcome
-from ...validation.sampling import control_fraction_for, rows_of_cases, with_controls_weighted
+from ...validation.weights.sampling import control_fraction_for, rows_of_cases, with_controls_weighted
 from ..study.study import Study
 
 _SHARE_OF_INTERVAL = {"start": 0.0, "midpoint": 0.5, "end": 1.0}

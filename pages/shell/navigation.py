@@ -39,7 +39,8 @@ class PagePlan:
 @cache
 def _plans() -> list[PagePlan]:
     return sorted(
-        discover("cohortlens.pages", "PAGE"), key=lambda plan: (get_args(Group).index(plan.group), plan.order)
+        discover("cohortlens.pages", "PAGE", nested=True),
+        key=lambda plan: (get_args(Group).index(plan.group), plan.order),
     )
 
 

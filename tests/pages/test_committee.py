@@ -45,8 +45,8 @@ def run(cohort_file, monkeypatch):
 
 
 def test_a_reviewer_signs_the_dashboard_follows_and_an_administrator_deletes(run):
-    assert not any(button.label == "Sign the decision" for button in visit("review", "analyst").button)
-    page = visit("review", "reviewer")
+    assert not any(button.label == "Sign the decision" for button in visit("committee.review", "analyst").button)
+    page = visit("committee.review", "reviewer")
     page.radio[0].set_value("approved with conditions")
     labelled(page.text_area, "Reasons").set_value("Calibrated.")
     labelled(page.button, "Sign the decision").click().run()
@@ -59,14 +59,14 @@ def test_a_reviewer_signs_the_dashboard_follows_and_an_administrator_deletes(run
     assert [subheader.value for subheader in home.subheader] == ["Our models", "Try an example"]
     card = home.markdown[0].value
     assert "Approved with conditions" in card and r"\[Ward\]" in card and labelled(home.metric, "Approved").value == "1"
-    assert "Nothing to compare yet" in visit("monitor", "viewer").info[0].value
+    assert "Nothing to compare yet" in visit("committee.monitor", "viewer").info[0].value
 
-    storage = visit("storage", "administrator")
+    storage = visit("administration.storage", "administrator")
     storage.selectbox[0].select_index(0).run()
     storage.checkbox[0].check().run()
     labelled(storage.button, "Delete its rows").click().run()
     assert list_cohorts() == [] and not visit("results", "viewer").error
-    assert "intact" in labelled(visit("audit", "viewer").button, "Verify").click().run().success[0].value
+    assert "intact" in labelled(visit("administration.audit", "viewer").button, "Verify").click().run().success[0].value
 
 
 def titled_draft(name):

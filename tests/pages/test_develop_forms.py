@@ -6,11 +6,11 @@ from cohortlens.core.development.workflow import develop, keep
 from cohortlens.core.store.cohorts import delete_cohort, save_cohort
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.data.stand_ins import pbc_visits, simulated_claims
-from cohortlens.pages import develop as page
+from cohortlens.pages.modelling import develop as page
 
 
 def draw(settings):
-    from cohortlens.pages.develop import develop_page
+    from cohortlens.pages.modelling.develop import develop_page
     from cohortlens.pages.widgets import draft
 
     draft.attach()

@@ -11,7 +11,8 @@ from cohortlens.core.report.chapters import chapters
 from cohortlens.core.report.document import Section
 from cohortlens.core.store.cohorts import save_cohort
 from cohortlens.data.reading import cohort_from_frame
-from cohortlens.pages import checks, cohort, explain
+from cohortlens.pages import checks, cohort
+from cohortlens.pages.closer import explain
 from cohortlens.pages.widgets import current
 
 
@@ -62,7 +63,7 @@ def test_going_round_the_pages_again_reads_and_computes_nothing(simulate, formul
     roles = {"id": "id", "event": "death", "time": "years", "time_unit": "years"}
     models = [{"kind": "model", "source": str(formula_file)}]
     app = opened("cohort", cohort=save_cohort(cohort_from_frame(simulate(150))), models=models, **roles)
-    for name in 2 * ("model", "study", "checks", "explain", "mapping", "cohort"):
+    for name in 2 * ("model", "study", "checks", "closer.explain", "mapping", "cohort"):
         turn_to(app, name)
     assert calls == dict.fromkeys({name for _, name in watched}, 1)
 
@@ -107,9 +108,11 @@ def test_a_score_is_asked_for_its_cut_off_and_warned_of_criteria_that_need_risks
 
 
 def test_a_planned_sample_size_outlives_a_reload():
-    app = opened("plan")
+    app = opened("planning.plan")
     labelled(app.number_input, "Patients you expect").set_value(900).run()
-    assert labelled(opened("plan", **app.session_state["draft"]).number_input, "Patients you expect").value == 900
+    assert (
+        labelled(opened("planning.plan", **app.session_state["draft"]).number_input, "Patients you expect").value == 900
+    )
 
 
 def test_a_new_section_joins_the_chapter_before_it():

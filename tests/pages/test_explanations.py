@@ -40,7 +40,7 @@ def words(app):
     ],
 )
 def test_each_view_of_the_explain_page(view, text, charts):
-    app = opened("explain", example("gbsg").settings)
+    app = opened("closer.explain", example("gbsg").settings)
     app.segmented_control[0].set_value(view).run()
     assert text in words(app) and len(app.get("plotly_chart")) == charts
 
@@ -50,7 +50,7 @@ def test_following_patients_asks_what_the_other_outcome_means(tmp_path, formula_
     (tmp_path / "long.csv").write_text("\n".join(["id,day,age,sex,died,stay", *rows]))
     roles = {"id": "id", "event": "died", "time": "stay", "time_unit": "years", "horizons": ["1y"]}
     models = [{"kind": "model", "source": str(formula_file)}]
-    app = opened("dynamic", {"cohort": str(tmp_path / "long.csv"), "models": models, **roles})
+    app = opened("closer.dynamic", {"cohort": str(tmp_path / "long.csv"), "models": models, **roles})
     app.selectbox[0].set_value("day").run()
     assert not app.get("plotly_chart")
     app.radio[0].set_value("competing").run()

@@ -38,7 +38,9 @@ def shown(page):
 
 
 def test_the_calculator_flags_a_value_and_stores_nothing(store):
-    page = fill(visit("calculator"), Model="framingham_2008", Sex="female", Age=61, Total=180, HDL=47, Systolic=124)
+    page = fill(
+        visit("modelling.calculator"), Model="framingham_2008", Sex="female", Age=61, Total=180, HDL=47, Systolic=124
+    )
     assert "Enter Treated" in page.info[0].value and "%" not in shown(page)
     fill(page, Treated="no", smoker="yes", Diabetes="no", higher_tier="10, 20")
     assert "10.5% within 10 years" in shown(page) and "10% to 20%" in shown(page) and not page.warning
@@ -48,7 +50,10 @@ def test_the_calculator_flags_a_value_and_stores_nothing(store):
 
 def test_a_pasted_table_is_proved_before_it_is_saved():
     page = fill(
-        visit("library"), Paste="Term\tcoef\nage\t0.08\nSex\n F\tRef\n M\t0.4", Kind="cox", Baseline="5y=0.6703"
+        visit("modelling.library"),
+        Paste="Term\tcoef\nage\t0.08\nSex\n F\tRef\n M\t0.4",
+        Kind="cox",
+        Baseline="5y=0.6703",
     )
     fill(page, centred="No", Age=70, Sex="M", **{"source's": "45%"})
     assert "centred" in page.warning[0].value and not page.button
@@ -59,7 +64,7 @@ def test_a_pasted_table_is_proved_before_it_is_saved():
 
 def test_without_typical_values_the_calculator_compares_with_a_second_patient(formula_file):
     source = save_model(open_model(str(formula_file)))
-    page = fill(visit("calculator"), Model=source, Age=80.0, Sex="M")
+    page = fill(visit("modelling.calculator"), Model=source, Age=80.0, Sex="M")
     page.number_input[-1].set_value(70.0)
     page.selectbox[-1].set_value("F").run()
     assert "against 33.0% for the second patient" in shown(page)
@@ -68,7 +73,7 @@ def test_without_typical_values_the_calculator_compares_with_a_second_patient(fo
 def test_an_uploaded_model_is_asked_for_what_it_lacks(tmp_path):
     hazards = Hazards(inner=Linear(coefficients=[0.1]), times=[30, 900], cumulative_hazard=[0.1, 0.2])
     model = ComposedModel(Description(name="vendor", inputs={"age": {}}), [], hazards, "a Cox model")
-    page = visit("library")
+    page = visit("modelling.library")
     page.file_uploader[0].set_value(("model.pkl", b"\x80\x04.", "application/octet-stream")).run()
     assert "is a pickle" in page.error[0].value
     page.file_uploader[0].set_value(("m.clmodel", write_model(model, tmp_path).read_bytes(), "application/zip")).run()
@@ -89,7 +94,7 @@ def test_a_vendors_score_is_declared_on_the_model_page(simulate):
 
 def test_predicting_for_an_upload(simulate, formula_file):
     cohort, source = simulate(80), save_model(open_model(str(formula_file)))
-    page = fill(visit("predict"), Model=source)
+    page = fill(visit("modelling.predict"), Model=source)
     content = cohort[["id", "age", "sex"]].rename(columns={"age": "how old"}).to_csv(index=False).encode()
     page.file_uploader[0].set_value(("ward.csv", content, "text/csv")).run()
     assert "Choose the column" in page.info[0].value

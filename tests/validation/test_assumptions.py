@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from cohortlens.validation.censoring import CensoringModel, evaluate_with_censoring_model
 from cohortlens.validation.evaluation import Prediction, evaluate
 from cohortlens.validation.measures.auc import Auc
 from cohortlens.validation.measures.overall import Brier, ObservedOverExpected
@@ -17,6 +16,7 @@ from cohortlens.validation.regression.hazards import accelerated_failure, fits_b
 from cohortlens.validation.regression.inference import fit_window, independent_columns, ratios
 from cohortlens.validation.regression.shapes import ordinal_shape, spline_shape
 from cohortlens.validation.resampling import Resampling
+from cohortlens.validation.weights.censoring import CensoringModel, evaluate_with_censoring_model
 
 END = 10_000.0
 

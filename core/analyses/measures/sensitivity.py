@@ -11,12 +11,12 @@ import pandas as pd
 from ....data.columns import kind_of, numbers_of
 from ....data.errors import InputError, quoted
 from ....validation.arrays import Floats
-from ....validation.censoring import CensoringModel, evaluate_with_censoring_model
 from ....validation.estimate import Estimate, not_estimable
 from ....validation.evaluation import Evaluation
 from ....validation.measures.calibration import link
 from ....validation.outcome import LOST
-from ....validation.sampling import control_fraction_for
+from ....validation.weights.censoring import CensoringModel, evaluate_with_censoring_model
+from ....validation.weights.sampling import control_fraction_for
 from ...assumptions.headline import HEADLINE_MEASURES, headline, reviewed_headline
 from ...assumptions.predictors import FEWEST_IN_LEVEL, chosen_columns, predictor_of
 from ...intake.preparation import prepare

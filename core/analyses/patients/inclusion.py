@@ -7,7 +7,7 @@ import numpy as np
 from ....data.imputation.features import Feature
 from ....validation.arrays import Floats
 from ....validation.balance import effective_size
-from ....validation.inclusion import inclusion_probability
+from ....validation.weights.inclusion import inclusion_probability
 from ...balance.reruns import Rerun, rerun
 from ...results import Results
 from ...run import Run

@@ -6,22 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.dynamic.records import other_code
-from ..core.dynamic.tracking import SETTINGS, Tracking, track
-from ..core.dynamic.trajectories import Trajectory, outcome_figure, patient_choices
-from ..core.examples import example
-from ..core.explanations.sample import input_label
-from ..core.jobs.jobs import start_job
-from ..core.study.data import END_DATES
-from ..core.study.study import make_study
-from ..data.cohort import Cohort
-from ..models.model import Model
-from .shell.navigation import PagePlan, go_to, send_back
-from .widgets import draft
-from .widgets.current import current_cohort, current_models
-from .widgets.document import choose_view, show_blocks
-from .widgets.downloads import patient_download
-from .widgets.text import literal
+from ...core.dynamic.records import other_code
+from ...core.dynamic.tracking import SETTINGS, Tracking, track
+from ...core.dynamic.trajectories import Trajectory, outcome_figure, patient_choices
+from ...core.examples import example
+from ...core.explanations.sample import input_label
+from ...core.jobs.jobs import start_job
+from ...core.study.data import END_DATES
+from ...core.study.study import make_study
+from ...data.cohort import Cohort
+from ...models.model import Model
+from ..shell.navigation import PagePlan, go_to, send_back
+from ..widgets import draft
+from ..widgets.current import current_cohort, current_models
+from ..widgets.document import choose_view, show_blocks
+from ..widgets.downloads import patient_download
+from ..widgets.text import literal
 
 _MEASUREMENTS_SHOWN = 3
 # These change who is analysed, so the study must refuse them rather than go on without.

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from ..core.governance.verification import verify_report, verify_store
-from ..core.report.document import Table
-from ..core.store.audit import entries
-from .shell.navigation import PagePlan
-from .widgets.document import show_blocks
-from .widgets.text import literal
+from ...core.governance.verification import verify_report, verify_store
+from ...core.report.document import Table
+from ...core.store.audit import entries
+from ..shell.navigation import PagePlan
+from ..widgets.document import show_blocks
+from ..widgets.text import literal
 
 LATEST = 100
 

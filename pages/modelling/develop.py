@@ -6,25 +6,25 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.jobs.jobs import start_job
-from ..core.sources.models import open_model
-from ..core.sources.references import STORED
-from ..core.store.models import find_model
-from ..core.store.uploads import upload_path
-from ..core.study.data import DataSettings
-from ..core.study.typed_lists import parse_horizons
-from ..data.cohort import Cohort
-from .shell.navigation import PagePlan, go_to, next_step
-from .widgets import draft
-from .widgets.claims import claims_form, scoring_form
-from .widgets.cohorts import second_cohort
-from .widgets.current import current_cohort
-from .widgets.document import show_sections
-from .widgets.jobs import await_job
-from .widgets.model_sources import model_download, validate_elsewhere
-from .widgets.reports import report_downloads, stored_document, stored_files
-from .widgets.text import literal
-from .widgets.typed_numbers import ask_numbers
+from ...core.jobs.jobs import start_job
+from ...core.sources.models import open_model
+from ...core.sources.references import STORED
+from ...core.store.models import find_model
+from ...core.store.uploads import upload_path
+from ...core.study.data import DataSettings
+from ...core.study.typed_lists import parse_horizons
+from ...data.cohort import Cohort
+from ..shell.navigation import PagePlan, go_to, next_step
+from ..widgets import draft
+from ..widgets.claims import claims_form, scoring_form
+from ..widgets.cohorts import second_cohort
+from ..widgets.current import current_cohort
+from ..widgets.document import show_sections
+from ..widgets.jobs import await_job
+from ..widgets.models.sources import model_download, validate_elsewhere
+from ..widgets.reports import report_downloads, stored_document, stored_files
+from ..widgets.text import literal
+from ..widgets.typed_numbers import ask_numbers
 
 _BUDGETS = {"quick": "Quick trial", "default": "Standard (minutes)", "paper": "The papers' full counts (up to hours)"}
 _RESAMPLERS = {"": "As the recipe says", "smote": "SMOTE", "undersample": "Undersampling"}
@@ -36,8 +36,8 @@ _FILES = {
 
 
 def develop_page() -> None:
-    from ..core.development.examples import example_settings
-    from ..models.training.recipe import read_recipe, recipe_files
+    from ...core.development.examples import example_settings
+    from ...models.training.recipe import read_recipe, recipe_files
 
     st.title("Develop a model")
     if finished := await_job("_develop_job"):
@@ -77,7 +77,7 @@ def _in_words(recipe: str) -> str:
 
 
 def _start(settings: dict[str, Any]) -> None:
-    from ..core.development.plan import make_plan
+    from ...core.development.plan import make_plan
 
     plan = make_plan({key: value for key, value in settings.items() if value not in (None, "", [])})
     draft.update(

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from ..core.assumptions.versions import read_updating, save_new_version, why_nothing_to_save
-from ..core.jobs.jobs import start_job
-from ..core.sources.models import open_model
-from ..core.store.models import find_model
-from ..core.store.runs import run_file
-from ..core.study.study import Study
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.current import current_cohort, current_models, current_study
-from .widgets.jobs import await_job
-from .widgets.model_sources import model_download, validate_elsewhere
-from .widgets.reports import report_downloads, show_section
-from .widgets.text import literal
+from ...core.assumptions.versions import read_updating, save_new_version, why_nothing_to_save
+from ...core.jobs.jobs import start_job
+from ...core.sources.models import open_model
+from ...core.store.models import find_model
+from ...core.store.runs import run_file
+from ...core.study.study import Study
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.current import current_cohort, current_models, current_study
+from ..widgets.jobs import await_job
+from ..widgets.models.sources import model_download, validate_elsewhere
+from ..widgets.reports import report_downloads, show_section
+from ..widgets.text import literal
 
 _CHOICES = {
     "auto": "As far as the data support",

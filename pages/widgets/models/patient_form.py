@@ -4,11 +4,11 @@ from itertools import count
 
 import streamlit as st
 
-from ...core.prediction.horizons import asked_times, time_name, usual_times
-from ...core.prediction.patient import input_label, range_in_words
-from ...data.durations import Duration
-from ...models.model import Model
-from .text import literal
+from ....core.prediction.horizons import asked_times, time_name, usual_times
+from ....core.prediction.patient import input_label, range_in_words
+from ....data.durations import Duration
+from ....models.model import Model
+from ..text import literal
 
 
 def ask_patient(model: Model, key: str, columns: int = 4) -> dict[str, object]:

@@ -5,23 +5,23 @@ from functools import partial
 
 import streamlit as st
 
-from ..core.analyses.model.explanations import explain_run, summarise_run
-from ..core.analyses.model.importance import importance_of
-from ..core.explanations import blocks, patient_charts
-from ..core.explanations.sample import Explained, input_label
-from ..core.explanations.standalone import explanation_document
-from ..core.explanations.summary import ExplanationSummary
-from ..core.report.document import Figure
-from ..core.report.parts.wording import number
-from ..core.report.sections.model.importance import importance_blocks
-from ..core.run import Run
-from ..data.columns import label
-from .shell.navigation import PagePlan, send_back
-from .widgets import draft
-from .widgets.current import current_cohort, current_models, current_preparation
-from .widgets.document import choose_view, show_blocks
-from .widgets.downloads import pdf_download
-from .widgets.text import literal
+from ...core.analyses.model.explanations import explain_run, summarise_run
+from ...core.analyses.model.importance import importance_of
+from ...core.explanations import blocks, patient_charts
+from ...core.explanations.sample import Explained, input_label
+from ...core.explanations.standalone import explanation_document
+from ...core.explanations.summary import ExplanationSummary
+from ...core.report.document import Figure
+from ...core.report.parts.wording import number
+from ...core.report.sections.model.importance import importance_blocks
+from ...core.run import Run
+from ...data.columns import label
+from ..shell.navigation import PagePlan, send_back
+from ..widgets import draft
+from ..widgets.current import current_cohort, current_models, current_preparation
+from ..widgets.document import choose_view, show_blocks
+from ..widgets.downloads import pdf_download
+from ..widgets.text import literal
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from datetime import date
 
 import streamlit as st
 
-from ..core.store.backup import backup_content
-from ..core.store.cohorts import delete_cohort, list_cohorts
-from .shell.navigation import PagePlan, shown_refusal
-from .widgets import draft
-from .widgets.cohorts import cohort_label
-from .widgets.downloads import patient_download
-from .widgets.text import literal
+from ...core.store.backup import backup_content
+from ...core.store.cohorts import delete_cohort, list_cohorts
+from ..shell.navigation import PagePlan, shown_refusal
+from ..widgets import draft
+from ..widgets.cohorts import cohort_label
+from ..widgets.downloads import patient_download
+from ..widgets.text import literal
 
 # A download passes through memory.
 MOST_ROWS_IN_A_DOWNLOAD = 2_000_000

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ...core.store.models import save_model
-from ...data.cohort import Cohort
-from ...data.errors import InputError
-from ...data.variables import Variable
-from ...models.formula.coefficient_table import Known, Row, read_table
-from ...models.formula.model import FormulaModel
-from ...models.formula.transcription import (
+from ....core.store.models import save_model
+from ....data.cohort import Cohort
+from ....data.errors import InputError
+from ....data.variables import Variable
+from ....models.formula.coefficient_table import Known, Row, read_table
+from ....models.formula.model import FormulaModel
+from ....models.formula.transcription import (
     known_columns,
     printed_levels,
     proved,
@@ -20,10 +20,10 @@ from ...models.formula.transcription import (
     transcribed_model,
     without_reference,
 )
-from . import draft
-from .downloads import logged_download
+from .. import draft
+from ..downloads import logged_download
+from ..text import literal
 from .patient_form import ask_horizon, ask_patient
-from .text import literal
 
 _LINKS = {"logistic": "Logistic", "cox": "Cox", "fine_gray": "Fine-Gray"}
 _CENTRINGS = {

@@ -260,7 +260,7 @@ def test_direct_counts_equal_those_of_great_expectations(values):
 
 
 def test_every_check_is_documented_with_its_severity():
-    page = (Path(__file__).parents[2] / "docs" / "checks.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "checks.md").read_text(encoding="utf-8")
     documented = dict(re.findall(r"^\| `(\w+)` \| (stop, final|stop|warning) \|", page, re.MULTILINE))
     assert documented == {check.code: check.severity + ", final" * check.final for check in catalogue()}
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from ..core.sources.models import open_model
-from ..core.store.models import find_model, list_models
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.coefficient_form import coefficient_form
-from .widgets.model_sources import about_model, model_download, pick_model, upload_model, validate_elsewhere
-from .widgets.text import literal
+from ...core.sources.models import open_model
+from ...core.store.models import find_model, list_models
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.models.coefficient_form import coefficient_form
+from ..widgets.models.sources import about_model, model_download, pick_model, upload_model, validate_elsewhere
+from ..widgets.text import literal
 
 
 def library_page() -> None:

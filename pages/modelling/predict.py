@@ -4,23 +4,23 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.prediction.cohorts import Predictions, predict_cohort
-from ..core.prediction.files import csv_bytes
-from ..core.prediction.patient import input_label
-from ..core.sources.models import open_model
-from ..data.cohort import Cohort
-from ..data.columns import levels_of, match_names
-from ..data.mapping.rules import Shaping
-from ..data.specifications import specify
-from ..data.variables import Variable
-from ..models.model import Model
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.downloads import patient_download
-from .widgets.model_sources import about_model, pick_model
-from .widgets.patient_form import ask_horizon
-from .widgets.reading import read_file
-from .widgets.text import literal
+from ...core.prediction.cohorts import Predictions, predict_cohort
+from ...core.prediction.files import csv_bytes
+from ...core.prediction.patient import input_label
+from ...core.sources.models import open_model
+from ...data.cohort import Cohort
+from ...data.columns import levels_of, match_names
+from ...data.mapping.rules import Shaping
+from ...data.specifications import specify
+from ...data.variables import Variable
+from ...models.model import Model
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.downloads import patient_download
+from ..widgets.models.patient_form import ask_horizon
+from ..widgets.models.sources import about_model, pick_model
+from ..widgets.reading import read_file
+from ..widgets.text import literal
 
 _MOST_SHOWN, _MOST_RECODED = 200, 12
 

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from ..core.governance.inventory import Standing, standings
-from ..core.governance.reruns import rerun_settings, store_extract
-from ..core.jobs.jobs import start_job
-from ..core.sharing.access import current_person
-from ..core.store.runs import run_settings
-from .shell.navigation import PagePlan, go_to, next_step, send_back, shown_refusal
-from .widgets import draft
-from .widgets.jobs import await_job
-from .widgets.reports import show_section
-from .widgets.standing import choose_model, run_label
+from ...core.governance.inventory import Standing, standings
+from ...core.governance.reruns import rerun_settings, store_extract
+from ...core.jobs.jobs import start_job
+from ...core.sharing.access import current_person
+from ...core.store.runs import run_settings
+from ..shell.navigation import PagePlan, go_to, next_step, send_back, shown_refusal
+from ..widgets import draft
+from ..widgets.jobs import await_job
+from ..widgets.reports import show_section
+from ..widgets.standing import choose_model, run_label
 
 
 def monitor_page() -> None:

@@ -5,20 +5,20 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ...core.prediction.facts import inputs_table, model_facts
-from ...core.sources.models import completed, model_bytes
-from ...core.store.models import list_models, save_model
-from ...core.store.uploads import upload_path
-from ...data.durations import DAYS
-from ...data.errors import InputError
-from ...models.library import library_titles
-from ...models.loading import load_model
-from ...models.model import Model
-from ..shell.navigation import go_to
-from . import draft
-from .document import show_blocks
-from .downloads import logged_download, patient_download
-from .text import literal
+from ....core.prediction.facts import inputs_table, model_facts
+from ....core.sources.models import completed, model_bytes
+from ....core.store.models import list_models, save_model
+from ....core.store.uploads import upload_path
+from ....data.durations import DAYS
+from ....data.errors import InputError
+from ....models.library import library_titles
+from ....models.loading import load_model
+from ....models.model import Model
+from ...shell.navigation import go_to
+from .. import draft
+from ..document import show_blocks
+from ..downloads import logged_download, patient_download
+from ..text import literal
 
 
 def pick_model(key: str) -> str | None:

@@ -3,19 +3,19 @@
 import numpy as np
 import streamlit as st
 
-from ..core.explanations.sample import typical_patient
-from ..core.prediction.patient import cautions, named_tiers, patient_blocks, still_needed
-from ..core.report.parts.wording import listed
-from ..core.sources.models import open_model
-from ..core.study.typed_lists import parse_percentages
-from ..models.examples import one_patient
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.document import show_blocks
-from .widgets.explanation import show_patient
-from .widgets.model_sources import about_model, pick_model
-from .widgets.patient_form import ask_horizon, ask_patient
-from .widgets.text import literal
+from ...core.explanations.sample import typical_patient
+from ...core.prediction.patient import cautions, named_tiers, patient_blocks, still_needed
+from ...core.report.parts.wording import listed
+from ...core.sources.models import open_model
+from ...core.study.typed_lists import parse_percentages
+from ...models.examples import one_patient
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.document import show_blocks
+from ..widgets.models.explanation import show_patient
+from ..widgets.models.patient_form import ask_horizon, ask_patient
+from ..widgets.models.sources import about_model, pick_model
+from ..widgets.text import literal
 
 
 def calculator_page() -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .arrays import Flags, Floats
-from .measures.calibration import inverse_link
-from .regression.fits import fit_logistic
+from ..arrays import Flags, Floats
+from ..measures.calibration import inverse_link
+from ..regression.fits import fit_logistic
 
 FITTED_ROWS = 250_000
 

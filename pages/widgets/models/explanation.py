@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from ...core.explanations.patient_charts import patient_blocks
-from ...core.explanations.sample import explained_times
-from ...data.durations import Duration
-from ...models.explanation.explain import explain
-from ...models.model import Model
-from .document import show_blocks
+from ....core.explanations.patient_charts import patient_blocks
+from ....core.explanations.sample import explained_times
+from ....data.durations import Duration
+from ....models.explanation.explain import explain
+from ....models.model import Model
+from ..document import show_blocks
 
 # One patient is explained while someone waits.
 _BUDGET = 200_000

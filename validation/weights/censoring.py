@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .arrays import Floats, Ints
-from .evaluation import Evaluation, Prediction, evaluate
-from .measures.measure import Measure
-from .outcome import Outcome, Window
-from .regression.fits import Regression
-from .regression.inference import independent_columns
-from .regression.newton import COX
-from .resampling import Plan, Resampling
+from ..arrays import Floats, Ints
+from ..evaluation import Evaluation, Prediction, evaluate
+from ..measures.measure import Measure
+from ..outcome import Outcome, Window
+from ..regression.fits import Regression
+from ..regression.inference import independent_columns
+from ..regression.newton import COX
+from ..resampling import Plan, Resampling
 
 
 class CensoringModel:

@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from ..core.report.sections.measures.sample_size import sample_size_blocks
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.document import show_blocks
+from ...core.report.sections.measures.sample_size import sample_size_blocks
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.document import show_blocks
 
 
 def plan_page() -> None:
-    from ..core.assumptions.sample_size import ASSUMED_AUC, Expectation, planned_sample_size
+    from ...core.assumptions.sample_size import ASSUMED_AUC, Expectation, planned_sample_size
 
     st.title("Sample size")
     st.write("How many patients does a validation need? With a cohort in hand, the Checks page works it out from that.")

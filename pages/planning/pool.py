@@ -4,13 +4,13 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from ..core.comparisons.result_files import pool_files, read_site_file
-from ..core.report.pooled_report import pooled_document
-from .shell.navigation import PagePlan
-from .widgets import draft
-from .widgets.document import show_sections
-from .widgets.downloads import logged_download, pdf_download
-from .widgets.text import literal
+from ...core.comparisons.result_files import pool_files, read_site_file
+from ...core.report.pooled_report import pooled_document
+from ..shell.navigation import PagePlan
+from ..widgets import draft
+from ..widgets.document import show_sections
+from ..widgets.downloads import logged_download, pdf_download
+from ..widgets.text import literal
 
 
 def pool_page() -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Flags
-from .outcome import CASE, Outcome
+from ..arrays import Flags
+from ..outcome import CASE, Outcome
 
 
 def rows_of_cases(outcome: Outcome) -> Flags:

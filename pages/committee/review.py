@@ -4,18 +4,18 @@ from datetime import date, timedelta
 
 import streamlit as st
 
-from ..core.governance import inventory
-from ..core.governance.inventory import Standing
-from ..core.governance.record import decision_blocks, decision_record, signature
-from ..core.sharing.access import current_person
-from ..core.store.decisions import APPROVALS, LONGEST_TEXT, RULINGS, decide
-from ..core.store.runs import StoredRun, run_evidence
-from .shell.navigation import PagePlan, go_to, send_back, shown_refusal
-from .widgets import draft
-from .widgets.document import show_blocks
-from .widgets.downloads import logged_download
-from .widgets.standing import choose_model, run_label, status_badge
-from .widgets.text import literal
+from ...core.governance import inventory
+from ...core.governance.inventory import Standing
+from ...core.governance.record import decision_blocks, decision_record, signature
+from ...core.sharing.access import current_person
+from ...core.store.decisions import APPROVALS, LONGEST_TEXT, RULINGS, decide
+from ...core.store.runs import StoredRun, run_evidence
+from ..shell.navigation import PagePlan, go_to, send_back, shown_refusal
+from ..widgets import draft
+from ..widgets.document import show_blocks
+from ..widgets.downloads import logged_download
+from ..widgets.standing import choose_model, run_label, status_badge
+from ..widgets.text import literal
 
 
 def review_page() -> None:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ..core.report.letterhead import LONGEST_NAME, read_letterhead, read_logo, set_letterhead
-from .shell.navigation import PagePlan
+from ...core.report.letterhead import LONGEST_NAME, read_letterhead, read_logo, set_letterhead
+from ..shell.navigation import PagePlan
 
 
 def letterhead_page() -> None:

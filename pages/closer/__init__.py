@@ -1,0 +1,1 @@
+"""Pages that look closer at the study in hand."""

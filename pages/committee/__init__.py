@@ -1,0 +1,1 @@
+"""Pages on which a committee reviews, decides and monitors."""

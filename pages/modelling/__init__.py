@@ -1,0 +1,1 @@
+"""Pages that build or use a model."""

@@ -1,0 +1,1 @@
+"""Pages that plan a study or pool several."""

@@ -1,0 +1,1 @@
+"""Pieces that bring in, build or apply a model."""

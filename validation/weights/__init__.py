@@ -1,0 +1,1 @@
+"""Row weights that stand in for the censored, the excluded and the unsampled."""
