@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import pandas as pd
+
 from ...data.specifications import to_yaml
 from ..jobs.progress import Progress, unwatched
 from ..report.document import Document
@@ -12,11 +14,14 @@ from .tracking import Tracking
 
 
 class DynamicReport(Report):
-    """`tracking.frame()` gives each patient's predictions, which `save` does not write."""
-
     def __init__(self, tracking: Tracking, progress: Progress = unwatched) -> None:
         super().__init__(analyse_tracking(tracking, progress), tracking.cohort)
         self.tracking = tracking
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each patient and landmark. `save` does not write them."""
+        return self.tracking.frame()
 
     @cached_property
     def document(self) -> Document:

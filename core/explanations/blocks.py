@@ -76,8 +76,12 @@ def timing_sentence(summary: ExplanationSummary) -> str:
     return " ".join([leaders, *(shifts or ["The balance between the inputs changes little over time."])])
 
 
+def headline(summary: ExplanationSummary) -> str:
+    return f"{leading_sentence(summary)} {timing_sentence(summary)}".strip()
+
+
 def overall_blocks(summary: ExplanationSummary) -> Iterator[Block]:
-    yield Paragraph(text=f"{leading_sentence(summary)} {timing_sentence(summary)}".strip(), style="answer")
+    yield Paragraph(text=headline(summary), style="answer")
     factor, unit = unit_of(summary.scale)
     labels, sizes = summary.labels[:MOST_LISTED], [factor * row[summary.lead] for row in summary.importance]
     bars = Chart(

@@ -1,7 +1,9 @@
 """Risks for every row of a cohort, and the list of those at highest risk."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -15,6 +17,7 @@ from ...models.model import Model
 from ...validation.arrays import Flags
 from ..intake.inputs import inputs_and_doubts
 from ..report.parts.wording import number
+from .files import csv_bytes, write_patient_file
 from .horizons import time_name
 from .patient import range_in_words, tier_time, tiers_of
 
@@ -26,6 +29,7 @@ class Predictions:
     """`table` is the cohort's rows, in order, followed by the new columns. `column` is the one that ranks them:
     `risk`, or `score` for a model without a baseline."""
 
+    model: Model
     table: pd.DataFrame
     column: str
     summary: str
@@ -38,9 +42,13 @@ class Predictions:
         values = self.table[self.column]
         rank = values.rank(method="min", ascending=False)
         listed = (rank <= (top or len(rank))) & (values >= (-np.inf if at_least is None else at_least))
-        rows = self.table[listed].sort_values(self.column, ascending=False, kind="stable")
-        rows.insert(0, _free_name("rank", list(rows.columns)), rank[rows.index].astype(int))
-        return rows
+        rows = self.table.loc[listed].copy()
+        rows.insert(0, _free_name("rank", list(rows.columns)), rank[listed].to_numpy(dtype=int))
+        return rows.sort_values(self.column, ascending=False, kind="stable")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the table as CSV."""
+        write_patient_file(Path(path), csv_bytes(self.table))
 
 
 def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequence[Duration | None]) -> Predictions:
@@ -64,7 +72,7 @@ def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequen
         else "The model has no baseline, so its score only ranks: higher means more at risk."
     )
     table = pd.concat([cohort.frame().rename(columns=renamed), new], axis=1)
-    return Predictions(table, column, summary, [*doubts, *warnings])
+    return Predictions(model, table, column, summary, [*doubts, *warnings])
 
 
 def _notes(model: Model, inputs: pd.DataFrame, lacking: Flags) -> tuple[pd.Series, list[str]]:

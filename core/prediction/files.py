@@ -5,6 +5,9 @@
 
 import codecs
 import io
+import os
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,6 +24,15 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     csv.write_csv(pa.table([_written(table[name]) for name in table.columns], names=names), output := io.BytesIO())
     content = output.getvalue()
     return content if content.isascii() else codecs.BOM_UTF8 + content
+
+
+def write_patient_file(path: Path, content: bytes) -> None:
+    """Whole or not at all, and readable by its owner alone, since it holds patients."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        (written := Path(folder, path.name)).write_bytes(content)
+        written.chmod(0o600)
+        os.replace(written, path)
 
 
 def _written(column: pd.Series) -> pa.Array:

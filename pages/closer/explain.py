@@ -8,8 +8,8 @@ import streamlit as st
 from ...core.analyses.model.explanations import explain_run, summarise_run
 from ...core.analyses.model.importance import importance_of
 from ...core.explanations import blocks, patient_charts
+from ...core.explanations.report import ExplanationReport
 from ...core.explanations.sample import Explained, input_label
-from ...core.explanations.standalone import explanation_document
 from ...core.explanations.summary import ExplanationSummary
 from ...core.report.document import Figure
 from ...core.report.parts.wording import number
@@ -64,8 +64,8 @@ def _overall(found: _Found) -> None:
     show_blocks([*(blocks.overall_blocks(found.summary) if found.summary else ()), swarm], "overall")
     if summary := found.summary:
         st.expander("How this was done").write(literal(blocks.method_text(summary)))
-        document = partial(explanation_document, summary, found.explained.model, found.run.preparation.cohort)
-        pdf_download("Download as PDF (averages only)", "explanation.pdf", document)
+        report = ExplanationReport(summary, found.explained.model, found.run.preparation.cohort)
+        pdf_download("Download as PDF (averages only)", "explanation.pdf", lambda: report.document)
 
 
 def _one_input(found: _Found) -> None:

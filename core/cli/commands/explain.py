@@ -23,27 +23,24 @@ def explain(
     min_cell: Annotated[int, typer.Option(metavar="N", min=0, help="Hide smaller groups (0 is off).")] = 5,
 ) -> None:
     """Report which inputs drive a model's predictions, and when. No outcome is needed, and no patient is shown."""
-    from ....data.mapping.rules import Shaping
-    from ....data.specifications import specify
     from ....validation.resampling import DEFAULT_SEED
-    from ...explanations.standalone import explain_cohort, explanation_document, summary_json
-    from ...intake.inputs import checked_inputs
-    from ...privacy import Privacy
-    from ...report.render.files import render_files
-    from ...report.report import write_files
-    from ...sources.models import open_model, with_time_unit
+    from ...explanations import api
     from ...store import audit
 
     require_writable(out)
-    opened = with_time_unit(open_model(model), model_time_unit)
-    rows = checked_inputs(cohort, specify(Shaping, settings, "The cohort cannot be read"), [opened])
-    summary = explain_cohort(
-        opened, rows, horizon, subgroups or (), Privacy(min_cell), DEFAULT_SEED if seed is None else seed
+    report = api.explain(
+        cohort,
+        model,
+        horizon=horizon,
+        subgroups=subgroups or (),
+        model_time_unit=model_time_unit,
+        seed=DEFAULT_SEED if seed is None else seed,
+        min_cell=min_cell,
+        **settings,
     )
-    document = explanation_document(summary, opened, rows)
-    write_files(out, render_files(document) | {"explanations.json": summary_json(summary)})
-    audit.record("export", f"explanation of {opened.name}", to=out.resolve())
-    typer.echo(f"{document.summary}\nReport: {out / 'report.pdf'}")
+    report.save(out)
+    audit.record("export", f"explanation of {report.model.name}", to=out.resolve())
+    typer.echo(f"{report.document.summary}\nReport: {out / 'report.pdf'}")
 
 
 def register(app: typer.Typer) -> None:

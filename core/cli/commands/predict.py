@@ -1,7 +1,5 @@
 """`cohortlens predict`."""
 
-import os
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -27,27 +25,17 @@ def predict(
     threshold: Annotated[float | None, option("--threshold", "P", "List only risks of at least this.")] = None,
 ) -> None:
     """Predict for every row of a cohort."""
-    from ....data.mapping.rules import Shaping
-    from ....data.specifications import specify
-    from ...prediction.cohorts import predict_cohort
+    from ...prediction import api
     from ...prediction.files import csv_bytes
-    from ...prediction.horizons import asked_times
-    from ...sources.cohorts import open_cohort
-    from ...sources.models import open_model, with_time_unit
     from ...store import audit
-    from ...study.models import ModelChoice
 
     if (top is not None or threshold is not None) and ranked is None or (top is not None and top < 1):
         raise InputError("--top (1 or more) and --threshold shorten the ranked list. Name its file with --ranked.")
-    choice = ModelChoice.parse("model", source)
-    require_free([out, *([ranked] if ranked else [])], [Path(cohort), Path(choice.source)])
-    shaping, model = specify(Shaping, settings, "The cohort cannot be read"), open_model(choice.source)
-    model = with_time_unit(model, model_time_unit) if model_time_unit else model
-    times = asked_times(model, horizon or ([choice.horizon] if choice.horizon else []))
-    found = predict_cohort(open_cohort(cohort, shaping), shaping, model, times)
+    require_free([out, *([ranked] if ranked else [])], [Path(cohort), Path(source)])
+    found = api.predict(cohort, source, horizons=horizon or (), model_time_unit=model_time_unit, **settings)
     tables = {out: found.table} | ({ranked: found.ranked(top, threshold)} if ranked else {})
     for path, table in tables.items():
-        write_patient_file(path, audit.record_patient_export(path.name, csv_bytes(table), model=model.digest))
+        write_patient_file(path, audit.record_patient_export(path.name, csv_bytes(table), model=found.model.digest))
     for warning in found.warnings:
         typer.echo(f"Warning: {warning}", err=True)
     typer.echo(f"{found.summary}\n" + "\n".join(f"Written: {path}" for path in tables))
@@ -64,12 +52,9 @@ def require_free(outputs: list[Path], inputs: list[Path]) -> None:
 
 
 def write_patient_file(path: Path, content: bytes) -> None:
-    """Whole or not at all, and readable by its owner alone, since it holds patients."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        (written := Path(folder, path.name)).write_bytes(content)
-        written.chmod(0o600)
-        os.replace(written, path)
+    from ...prediction import files
+
+    files.write_patient_file(path, content)
 
 
 def register(app: typer.Typer) -> None:

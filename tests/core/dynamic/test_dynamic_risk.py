@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
+from cohortlens.core.dynamic.api import dynamic
 from cohortlens.core.dynamic.report import DynamicReport
 from cohortlens.core.dynamic.tracking import track
 from cohortlens.core.dynamic.trajectories import Trajectory
@@ -189,3 +190,10 @@ def test_the_liver_example_follows_real_visits():
     # riskRegression::Score(list(risk), Hist(years - 2, status) ~ 1, cause = 1, times = 2)
     assert results.get("auc", "liver", 2, "landmark=2").value == pytest.approx(0.91783756513, abs=1e-9)
     assert results.get("brier", "liver", 2, "landmark=2").value == pytest.approx(0.06994960806, abs=1e-9)
+
+
+def test_the_python_function_gives_the_report_and_the_predictions(ward):
+    settings = SETTINGS | {"cohort": ward, "models": MODEL, "bootstrap": 0, "explain": False}
+    report = dynamic(**settings)
+    pd.testing.assert_frame_equal(report.predictions, followed(ward).frame())
+    assert "landmark=3" in set(report.values["group"])

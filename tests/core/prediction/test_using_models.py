@@ -9,6 +9,8 @@ from sksurv.util import Surv
 
 import cohortlens
 from cohortlens.core.api import export_model
+from cohortlens.core.explanations.api import explain
+from cohortlens.core.prediction import api
 from cohortlens.core.sources.models import open_model
 from cohortlens.core.store import audit
 from cohortlens.core.store.models import list_models, register_model
@@ -152,3 +154,24 @@ def test_the_api_takes_every_setting_as_people_write_it(simulate):
     assert report.cohort.column("risk").between(1, 2).all() and report.results.study.criteria
     again = cohortlens.validate(commas, **report.results.study.model_dump(exclude={"cohort"}))
     assert again.results.study == report.results.study and again.values.equals(report.values)
+
+
+def test_the_python_function_keeps_a_frames_index_and_writes_what_the_command_does(
+    predict, simulate, formula_file, tmp_path
+):
+    cohort = simulate(60).drop(columns="risk").set_axis(np.arange(60)[::-1] // 2)
+    found = api.predict(
+        cohort.rename(columns={"age": "old"}), formula_file, horizons=5, mapping={"age": {"source": "old"}}
+    )
+    assert cohort.assign(risk=found.table.risk).risk.tolist() == pytest.approx(simulate(60).risk.tolist())
+    assert found.ranked(top=3).id.tolist() == simulate(60).nlargest(3, "risk").id.tolist()
+    api.predict(cohort, f"{formula_file}@5y").save(tmp_path / "python.csv")
+    assert pd.read_csv(tmp_path / "python.csv").equals(predict(cohort, "--model", formula_file, "--horizon", "5y")[0])
+
+
+def test_the_python_function_explains_a_fitted_estimator(simulate, fitted, tmp_path):
+    cohort = simulate(80)
+    report = explain(cohort, fitted, horizon="5y", model_time_unit="years", subgroups="sex")
+    risk = np.array([1 - curve(5) for curve in fitted.predict_survival_function(cohort[["age"]])])
+    assert report.importance.loc["age", 5] == pytest.approx(np.abs(risk - risk.mean()).mean(), rel=0.005)
+    assert [group.level for group in report.summary.groups["sex"]] == ["F", "M"]
