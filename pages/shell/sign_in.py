@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...core.sharing.access import NOBODY, Person, account_holder, current_person, identify_with
 from ...core.sharing.deployment import Deployment, deployment, refuse_open_server
+from ...core.store.desks import desks_expiring
 from ..widgets.text import literal
 
 
@@ -27,7 +28,8 @@ async def serving(_: object) -> AsyncIterator[None]:
     """Holds however the server was started, also by `streamlit run`."""
     refuse_open_server(st.get_option("server.address"))
     identify_with(_person_in_session)
-    yield
+    with desks_expiring():
+        yield
 
 
 def person_behind(request: HTTPConnection, shared: Deployment) -> Person:

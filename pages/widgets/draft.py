@@ -1,15 +1,18 @@
-"""The study that this browser tab is putting together. Its identifier is in the address, so a reload keeps it.
+"""The work of this browser tab. Its identifier is in the address, so a reload, Back and a change of page all keep it.
 
-Keys are the settings of a study, and the app's own notes under names that begin with an underscore.
+The draft is saved in the store. Its keys are the settings of a study, and the app's own notes under names that begin
+with an underscore. Whatever may describe patients is on the draft's desk instead, which is never saved and expires.
 """
 
 import secrets
 from collections.abc import Callable
+from datetime import date
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from ...core.store.database import refuse_newer_store
+from ...core.store.desks import Desk, has_desk, open_desk
 from ...core.store.drafts import load_draft, save_draft
 
 Value = TypeVar("Value")
@@ -19,7 +22,9 @@ def attach() -> None:
     if "draft" not in st.session_state:
         refuse_newer_store()
         found = load_draft(wanted := st.query_params.get("draft", ""))
-        st.session_state.update(draft=found, draft_id=wanted if found else secrets.token_hex(16), draft_epoch=0)
+        identifier = wanted if found or has_desk(wanted) else secrets.token_hex(16)
+        st.session_state.update(draft=found, draft_id=identifier, draft_epoch=0)
+    st.session_state["desk"] = open_desk(st.session_state["draft_id"])
     if st.query_params.get("draft") != st.session_state["draft_id"]:
         st.query_params["draft"] = st.session_state["draft_id"]
 
@@ -27,6 +32,10 @@ def attach() -> None:
 def address() -> dict[str, str]:
     """What a link must carry, so that the browser's Back button and a new tab both find the draft."""
     return {"draft": st.session_state["draft_id"]}
+
+
+def desk() -> Desk:
+    return st.session_state["desk"]
 
 
 def get(key: str, default: Any = None) -> Any:
@@ -41,40 +50,50 @@ def update(**changes: Any) -> None:
 
 def start_over(settings: dict[str, Any]) -> None:
     """Replace the draft, and have every widget read its value afresh."""
-    st.session_state.update(draft={}, draft_epoch=st.session_state["draft_epoch"] + 1)
-    update(**settings)
+    st.session_state.update(draft=settings, draft_epoch=st.session_state["draft_epoch"] + 1)
+    save_draft(st.session_state["draft_id"], settings)
 
 
-def forget(digest: str) -> None:
-    """Drop what this session holds of a deleted cohort."""
-    for key in [key for key in st.session_state if str(key).startswith("remembered:")]:
-        del st.session_state[key]
-    if digest in str(st.session_state["draft"]):
-        start_over({})
+def reset(prefix: str) -> None:
+    """Return the widgets whose keys begin so to their defaults. Rerun afterwards."""
+    for key in [key for key in desk().values if key.startswith(prefix)]:
+        del desk().values[key]
+    start_over({key: value for key, value in st.session_state["draft"].items() if not key.startswith(prefix)})
 
 
 def settings() -> dict[str, Any]:
     return {key: value for key, value in st.session_state["draft"].items() if key[0] != "_" and value not in (None, "")}
 
 
-def widget(make: Callable[..., Value], label: str, key: str, default: Any = None, **options: Any) -> Value:
-    """A widget whose value lives in the draft under `key`. A remembered choice that is no longer offered is dropped."""
+def widget(
+    make: Callable[..., Value], label: str, key: str, default: Any = None, *, private: bool = False, **options: Any
+) -> Value:
+    """A widget whose value lives under `key` in the draft or, if it is `private`, on the desk.
+
+    A kept choice that is no longer offered is dropped. A form holds values back in the browser, so use none.
+    """
     state = f"{st.session_state['draft_epoch']}:{key}"
-    value = st.session_state.get(state, get(key, default))
+    value = st.session_state.get(state, desk().values.get(key, default) if private else get(key, default))
     if "options" in options and not options.get("accept_new_options"):
         offered = [*options["options"], *([None] if options.get("index", 0) is None else [])]
-        value = (
-            [v for v in value if v in offered] if isinstance(value, list) else value if value in offered else default
-        )
+        if isinstance(value, list):
+            value = [item for item in value if item in offered]
+        elif value not in offered:
+            value = default
+    if make.__name__ == "date_input" and isinstance(value, str):
+        value = date.fromisoformat(value)
     st.session_state[state] = value
     chosen = make(label, key=state, **options)
-    update(**{key: chosen})
+    if private:
+        desk().values[key] = chosen
+    else:
+        update(**{key: chosen.isoformat() if isinstance(chosen, date) else chosen})
     return chosen
 
 
 def remembered(name: str, key: object, compute: Callable[[], Value]) -> Value:
-    """Compute once per key for this session alone: a cache shared by the process would mix users' cohorts."""
-    held = st.session_state.get(f"remembered:{name}")
+    """Compute once per key, for this desk alone: a cache shared by the process would mix users' cohorts."""
+    held = desk().computed.get(name)
     if held is None or held[0] != key:
-        held = st.session_state[f"remembered:{name}"] = (key, compute())
+        held = desk().computed[name] = (key, compute())
     return held[1]

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ...core.store.uploads import upload_path
+from ...core.store.uploads import Upload, upload_path
 from ...data.cohort import Cohort
 from ...data.errors import InputError, quoted
 from ...data.reading import read_cohort
@@ -44,7 +44,10 @@ def read_upload(upload: UploadedFile) -> tuple[Cohort | None, Reading]:
     return found if isinstance(found, Cohort) else None, reading
 
 
-def read_file(upload: UploadedFile, reading: Reading | None = None) -> Cohort:
+def read_file(upload: Upload | UploadedFile, reading: Reading | None = None) -> Cohort:
+    if isinstance(upload, Upload):
+        with st.spinner("Reading the file"):
+            return upload.read_cohort(reading)
     with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
         return read_cohort(path, upload.name, reading)
 

@@ -10,9 +10,111 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from streamlit.testing.v1 import AppTest
+
+from cohortlens.core.sharing.access import Person
+from cohortlens.core.store.desks import clear_desks
+from cohortlens.pages.shell import navigation
 
 expect.set_options(timeout=120_000)
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def _script():
+    import importlib
+
+    import streamlit as st
+
+    from cohortlens.core.sharing.access import acting_as
+    from cohortlens.pages.shell.navigation import shown_refusal
+    from cohortlens.pages.widgets import draft
+
+    with acting_as(st.session_state["person"]), shown_refusal():
+        draft.attach()
+        if settings := st.session_state.pop("settings", None):
+            draft.start_over(settings)
+        page = st.session_state["page"]
+        (page if callable(page) else importlib.import_module(f"cohortlens.pages.{page}").PAGE.draw)()
+
+
+class Screen:
+    """One tab of the app, without a browser. It has every attribute of its AppTest, such as `error` and `selectbox`."""
+
+    WIDGETS = (
+        *("selectbox", "multiselect", "number_input", "text_input", "text_area", "date_input"),
+        *("radio", "checkbox", "toggle", "button_group", "select_slider"),
+    )
+
+    def __init__(self, page, person, settings=None, address=()):
+        self.app = AppTest.from_function(_script, default_timeout=120)
+        self.app.query_params.update(address)
+        self.app.session_state["person"], self.app.session_state["settings"] = person, settings
+        self.turn_to(page)
+
+    def __getattr__(self, name):
+        return getattr(self.app, name)
+
+    @property
+    def draft(self):
+        return self.app.session_state["draft"]
+
+    @property
+    def went_to(self):
+        return self.app.session_state["went to"]
+
+    @property
+    def html(self):
+        """The report blocks on the page."""
+        return " ".join(element.proto.body for element in self.app.get("html"))
+
+    def run(self):
+        assert not self.app.run().exception
+        return self
+
+    def turn_to(self, page):
+        self.app.session_state["page"] = page
+        return self.run()
+
+    def reloaded(self, person=None):
+        """A new session at the same address."""
+        state = self.app.session_state
+        return Screen(state["page"], person or state["person"], address=self.app.query_params)
+
+    def find(self, words, kinds=(*WIDGETS, "button")):
+        """The first widget with this label, or else the first whose label holds these words."""
+        labelled = [(widget.label.replace("\\", ""), widget) for kind in kinds for widget in getattr(self.app, kind)]
+        found = [w for label, w in labelled if label == words] or [w for label, w in labelled if words in label]
+        assert found, f"No '{words}' among {[label for label, _ in labelled]}"
+        return found[0]
+
+    def set(self, words, value):
+        self.find(words, self.WIDGETS).set_value(value)
+        return self.run()
+
+    def press(self, words):
+        self.find(words, ["button"]).click()
+        return self.run()
+
+    def upload(self, name, content, words=""):
+        box, file = self.find(words, ["file_uploader"]), (name, content, "application/octet-stream")
+        box.set_value([file] if box.proto.multiple_files else file)
+        return self.run()
+
+
+@pytest.fixture
+def screen(monkeypatch):
+    """Opens a page, named like "closer.explain" or given as a function, on a draft that holds the keywords.
+
+    A move to another page is only noted, in `went_to`.
+    """
+
+    def note_move(page, **_):
+        navigation.st.session_state["went to"] = page.url_path or "home"
+        navigation.st.stop()
+
+    monkeypatch.setattr(navigation.st, "switch_page", note_move)
+    yield lambda page, *, role="administrator", **settings: Screen(page, Person("rui", (role,)), settings)
+    clear_desks(time.time())
 
 
 @contextmanager
@@ -101,6 +203,14 @@ class Visitor:
         box = self.page.get_by_role(role, name=label, exact=exact).first
         box.fill(text)
         box.blur()
+
+    def with_few_resamples(self):
+        self.click("Names, resampling and privacy")
+        self.type("Resamples", "20", "spinbutton")
+
+    def reload(self):
+        self.settle()
+        self.page.reload()
 
     def view(self, *names):
         """A chapter of a report, and then one of its sections."""
