@@ -143,7 +143,7 @@ class Window:
 
     def derivative(self, values: Floats | Flags) -> Floats:
         """How sum(weight x censoring weight x values) moves with each row's weight, G being re-estimated."""
-        return _with_censoring_term(self.censoring_weight * values, self.weight, self.lost)
+        return with_censoring_term(self.censoring_weight * values, self.weight, self.lost)
 
     def pseudo_values(self) -> Floats:
         """Leave-one-out Aalen-Johansen pseudo-values at the horizon, all in one pass (Andersen and Perme 2010).
@@ -197,7 +197,7 @@ def _redistribute_lost(state: Ints, counts: Floats) -> tuple[Floats, Floats, Flo
 
 
 @kernel
-def _with_censoring_term(terms: Floats, weight: Floats, lost: Flags) -> Floats:
+def with_censoring_term(terms: Floats, weight: Floats, lost: Flags) -> Floats:
     """A lost row raises the weights of all after it; a row that outlasts a loss lowers them."""
     passed, found = np.zeros(len(terms)), terms.copy()
     later = remaining = 0.0
