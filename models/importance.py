@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..validation.arrays import Floats, Ints, kernel
+from ..validation.arrays import Flags, Floats, Ints, kernel
 from ..validation.estimate import Estimate, not_estimable, wald
-from ..validation.outcome import Outcome, Window
+from ..validation.outcome import Outcome, with_censoring_term
 from ..validation.tasks import map_tasks
 
 REPEATS = 5
@@ -31,6 +32,16 @@ class Importance:
     auc_fall: Estimate
 
 
+class _Windows(NamedTuple):
+    """The outcome's `Window` at each time, stacked as times by rows, so that a kernel can take them all."""
+
+    order: Ints
+    censoring_weight: Floats
+    weight: Floats
+    lost: Flags
+    patient: Ints
+
+
 @dataclass(frozen=True)
 class _Judge:
     """`copies` is the inputs once for each shuffle. `cases` and `controls` are shares of weight, by time and row."""
@@ -38,13 +49,13 @@ class _Judge:
     predict: Callable[[pd.DataFrame], Floats]
     inputs: pd.DataFrame
     copies: pd.DataFrame
-    windows: list[Window]
+    windows: _Windows
     cases: Floats
     controls: Floats
 
     def losses(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """For one or more copies of the cohort, one under the other: see `_losses`."""
-        predicted = self.predict(frame).reshape(-1, len(self.inputs), len(self.windows))
+        predicted = self.predict(frame).reshape(-1, len(self.inputs), len(self.cases))
         start = predicted[:, :, 0].argsort(axis=1).astype(np.uint64)
         return _losses(np.ascontiguousarray(predicted.transpose(0, 2, 1), float), start, self.cases, self.controls)
 
@@ -65,18 +76,22 @@ def permutation_importance(
     for place, window in enumerate(windows):
         weights = window.whole.weights[:, 0] * window.reaches_horizon / window.weight.sum()
         cases[place, window.order], controls[place, window.order] = weights * window.case, weights * window.control
-    copies = pd.concat([inputs] * REPEATS, ignore_index=True)
-    judge = _Judge(predict, inputs, copies, windows, cases, controls)
+    stacked = _Windows(*(np.array([getattr(window, name) for window in windows]) for name in _Windows._fields))
+    judge = _Judge(predict, inputs, pd.concat([inputs] * REPEATS, ignore_index=True), stacked, cases, controls)
     changes = map_tasks(partial(_shuffle, judge, judge.losses(inputs), seed), range(inputs.shape[1]))
     return [
-        Importance(name, time, found[_BRIER] if risk else _NO_RISK, found[_AUC])
+        Importance(name, time, _estimate(*found[_BRIER]) if risk else _NO_RISK, _estimate(*found[_AUC]))
         for name, by_time in zip(inputs.columns, changes, strict=True)
-        for time, risk, found in zip(times, is_risk, by_time, strict=True)
+        for time, risk, found in zip(times, is_risk, by_time.tolist(), strict=True)
     ]
 
 
-def _shuffle(judge: _Judge, intact: tuple[Floats, Floats], seed: int, place: int) -> list[list[Estimate]]:
-    """By time and measure."""
+def _estimate(change: float, standard_error: float) -> Estimate:
+    return _NO_CONTRAST if math.isnan(change) else wald(change, standard_error, "influence function")
+
+
+def _shuffle(judge: _Judge, intact: tuple[Floats, Floats], seed: int, place: int) -> Floats:
+    """The change and its standard error, by time and measure."""
     inputs, generator = judge.inputs, np.random.default_rng([seed, place])
     orders = np.concatenate([generator.permutation(len(inputs)) for _ in range(REPEATS)])
     copies = judge.copies.copy(deep=False)
@@ -84,22 +99,30 @@ def _shuffle(judge: _Judge, intact: tuple[Floats, Floats], seed: int, place: int
     losses, terms = judge.losses(copies)
     terms -= intact[1]
     change = (losses - intact[0]).mean(axis=0)
-    variance = losses.var(axis=0, ddof=1) / REPEATS
-    variance += [_sampling_variance(*found) for found in zip(judge.windows, terms, change[:, _BRIER], strict=True)]
-    return [
-        [_NO_CONTRAST if math.isnan(value) else wald(value, error, "influence function") for value, error in pairs]
-        for pairs in np.stack([change, np.sqrt(variance)], axis=2).tolist()
-    ]
+    variance = losses.var(axis=0, ddof=1) / REPEATS + _sampling_variance(terms, change, *judge.windows)
+    return np.stack([change, np.sqrt(variance)], axis=2)
 
 
-def _sampling_variance(window: Window, terms: Floats, brier: float) -> list[float]:
-    """Of the change in each measure. The AUC's terms are already centred."""
-    auc_terms, brier_terms = terms.take(window.order, axis=1)
-    influences = [window.derivative(auc_terms), window.derivative(brier_terms) - brier]
-    if not window.independent:
-        influences = [np.bincount(window.patient, influence * window.weight) for influence in influences]
-    total = window.whole.total[0]
-    return [influence @ influence / total**2 for influence in influences]
+@kernel
+def _sampling_variance(
+    terms: Floats, change: Floats, order: Ints, censoring_weight: Floats, weight: Floats, lost: Flags, patient: Ints
+) -> Floats:
+    """Of the change, by time and measure. The AUC's terms are already centred."""
+    variance, weighted, by_patient = np.zeros(change.shape), np.empty(order.shape[1]), np.empty(patient.max() + 1)
+    for time in range(len(terms)):
+        for measure in range(2):
+            for row in range(len(weighted)):
+                weighted[row] = censoring_weight[time, row] * terms[time, measure, order[time, row]]
+                by_patient[patient[time, row]] = 0.0
+            influence = with_censoring_term(weighted, weight[time], lost[time])
+            centre, total, squares = change[time, measure] if measure == _BRIER else 0.0, 0.0, 0.0
+            for row in range(len(weighted)):
+                by_patient[patient[time, row]] += (influence[row] - centre) * weight[time, row]
+                total += weight[time, row]
+            for row in range(len(weighted)):
+                squares += by_patient[patient[time, row]] * (influence[row] - centre) * weight[time, row]
+            variance[time, measure] = squares / total**2
+    return variance
 
 
 @kernel

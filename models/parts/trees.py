@@ -11,6 +11,7 @@ from ...validation.arrays import Floats, Ints, kernel
 from .part import Estimator, FlagArray, FloatArray, IntArray, Part, require, require_times, require_vectors
 
 _ROWS_TOGETHER = 128
+_STEPS_TOGETHER = 2
 
 
 class Trees(Part):
@@ -80,39 +81,54 @@ class Trees(Part):
         """For each row, the sum over trees of its leaf's row of `values`, in the precision that they have."""
         require(x.shape[1] >= max(self.width, 1) and len(values) == self.leaves, "its trees do not fit its columns")
         totals = np.full((len(x), values.shape[1]), start, values.dtype)
-        _add_leaves(self.rounded(x), self.roots, *self._walk, np.ascontiguousarray(values), totals)
-        return totals.astype(float)
+        x, (nodes, threshold, leaf, gaps_go_left) = self.rounded(x), self._walk
+        low = x[:, gaps_go_left]
+        x = np.hstack([x[:, : max(self.width, 1)], np.where(np.isnan(low), -np.inf, low)])
+        _add_leaves(np.ascontiguousarray(x), len(self.roots), nodes, threshold, leaf, np.ascontiguousarray(values), totals)
+        return totals.astype(float, copy=False)
 
     @cached_property
-    def _walk(self) -> tuple[Ints, Floats]:
-        """For each node: left, right, feature, missing_left and leaf number. A leaf leads to itself."""
-        at_leaf, own = self.left < 0, np.arange(len(self.left))
-        children = [np.where(at_leaf, own, side) for side in (self.left, self.right)]
-        nodes = np.column_stack([*children, self.feature * ~at_leaf, self.missing_left, self.leaf * at_leaf])
-        return nodes.astype(np.uint32), self.threshold.astype(float)
+    def _walk(self) -> tuple[Ints, Floats, Ints, Ints]:
+        """The nodes renumbered, roots first and each right child after its sibling, so that a step is one comparison:
+        their left child and column, threshold and leaf number. Last come the features to copy into further columns with
+        NaN as minus infinity, for the splits that send it left. A leaf reads such a column and leads to itself."""
+        at_leaf = self.left < 0
+        order = np.concatenate([self.roots, np.column_stack([self.left, self.right])[~at_leaf].ravel()])
+        renumbered = np.zeros(len(self.left), int)
+        renumbered[order] = np.arange(len(order))
+        column, reads_copy = self.feature * ~at_leaf, self.missing_left | at_leaf
+        copied, copy = np.unique(column[reads_copy], return_inverse=True)
+        column[reads_copy] = max(self.width, 1) + copy
+        nodes = np.column_stack([np.where(at_leaf, renumbered, renumbered[self.left]), column])
+        threshold = np.where(at_leaf, np.inf, self.threshold)
+        return nodes[order].astype(np.uint32), threshold[order], self.leaf[order].astype(np.uint32), copied
 
 
 @kernel
-def _add_leaves(x: Floats, roots: Ints, nodes: Ints, threshold: Floats, values: Floats, totals: Floats) -> None:
+def _add_leaves(
+    x: Floats, trees: int, nodes: Ints, threshold: Floats, leaf: Ints, values: Floats, totals: Floats
+) -> None:
     """A block of rows steps down a tree together and without branches, which the processor could not foresee."""
-    at = np.empty(_ROWS_TOGETHER, np.uint32)
+    at, moving = np.empty(_ROWS_TOGETHER, np.uint32), np.empty(_ROWS_TOGETHER, np.uint32)
     for first in range(0, len(x), _ROWS_TOGETHER):
         block, sums = x[first : first + _ROWS_TOGETHER], totals[first : first + _ROWS_TOGETHER]
-        for root in roots:
-            at[:] = root
-            moving = True
-            while moving:
-                moving = False
-                for row in range(len(block)):
+        for root in range(trees):
+            count = np.uint64(len(block))
+            for row in range(count):
+                at[row], moving[row] = root, row
+            while count:
+                walkers, count = count, np.uint64(0)
+                for place in range(walkers):
+                    row = moving[place]
                     node = at[row]
-                    value = block[row, nodes[node, 2]]
-                    right = ~((value <= threshold[node]) | ((value != value) & (nodes[node, 3] != 0)))
-                    at[row] = nodes[node, np.uint32(right)]
-                    moving |= at[row] != node
+                    for _ in range(_STEPS_TOGETHER):
+                        node = np.uint32(nodes[node, 0] + (not block[row, nodes[node, 1]] <= threshold[node]))
+                    at[row], moving[count] = node, row
+                    count += np.uint64(nodes[node, 0] != node)
             for row in range(len(block)):
-                leaf = nodes[at[row], 4]
+                reached = leaf[at[row]]
                 for column in range(values.shape[1]):
-                    sums[row, column] += values[leaf, column]
+                    sums[row, column] += values[reached, column]
 
 
 class TreeSum(Estimator):
@@ -200,7 +216,16 @@ class SurvivalForest(Estimator):
         return self.trees.total(x, self.leaf_scores[:, None].astype(float))[:, 0] / len(self.trees.roots)
 
     def risk(self, x: Floats, times: Floats) -> Floats:
-        return np.clip(self.trees.total(x, self.leaf_risks(times)) / len(self.trees.roots), 0, 1)
+        if not np.array_equal((latest := self._latest[0])[0], times):
+            latest = self._latest[0] = times.copy(), np.ascontiguousarray(self.leaf_risks(times))
+        risks = self.trees.total(x, latest[1])
+        risks /= len(self.trees.roots)
+        return np.clip(risks, 0, 1, out=risks)
+
+    @cached_property
+    def _latest(self) -> list[tuple[Floats, Floats]]:
+        """The times last asked for and the leaves' risks then, since shuffles and blocks ask again."""
+        return [(np.array([np.nan]), np.empty(0))]
 
 
 PARTS: tuple[type[Part], ...] = (Trees, TreeSum, SurvivalForest)
