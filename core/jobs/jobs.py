@@ -1,9 +1,6 @@
 """Starts, watches and cancels jobs. Each has a folder in the store, so any session can find it again."""
 
 import json
-import subprocess
-import sys
-import threading
 import uuid
 from contextlib import suppress
 from dataclasses import asdict
@@ -15,6 +12,7 @@ from pydantic import BaseModel
 
 from ..sharing.access import current_person, require
 from ..store.database import folder, home
+from .processes import hand_over
 
 
 class JobState(BaseModel):
@@ -25,15 +23,13 @@ class JobState(BaseModel):
 
 
 def start_job(task: str, arguments: dict[str, Any]) -> str:
-    """Run `tasks/<task>.py` in a new process, as the current person, and return the job's identifier."""
+    """Run `tasks/<task>.py` in a process of its own, as the current person, and return the job's identifier."""
     order = {"task": task, "arguments": arguments, "person": asdict(require("analyst", "start a run"))}
     place = folder("jobs") / uuid.uuid4().hex
     place.mkdir()
     (place / "job.json").write_text(json.dumps(order), encoding="utf-8")
-    command = [sys.executable, "-P", "-m", "cohortlens.core.jobs.worker", str(place)]
-    process = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    process = hand_over(place)
     (place / "process.json").write_text(json.dumps([process.pid, process.create_time()]), encoding="utf-8")
-    threading.Thread(target=process.wait, daemon=True).start()
     return place.name
 
 

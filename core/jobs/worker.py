@@ -1,4 +1,4 @@
-"""The process that does one job."""
+"""The process that does one job, whose folder it reads from standard input. If none comes, the server has gone."""
 
 import importlib
 import json
@@ -27,4 +27,9 @@ def work(place: Path) -> None:
 
 if __name__ == "__main__":
     tune_process()
-    work(Path(sys.argv[1]))
+    if "--rehearse" in sys.argv:
+        from .rehearsal import rehearse_study
+
+        rehearse_study()
+    if order := sys.stdin.buffer.read():
+        work(Path(order.decode()))

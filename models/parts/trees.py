@@ -84,7 +84,9 @@ class Trees(Part):
         x, (nodes, threshold, leaf, gaps_go_left) = self.rounded(x), self._walk
         low = x[:, gaps_go_left]
         x = np.hstack([x[:, : max(self.width, 1)], np.where(np.isnan(low), -np.inf, low)])
-        _add_leaves(np.ascontiguousarray(x), len(self.roots), nodes, threshold, leaf, np.ascontiguousarray(values), totals)
+        _add_leaves(
+            np.ascontiguousarray(x), len(self.roots), nodes, threshold, leaf, np.ascontiguousarray(values), totals
+        )
         return totals.astype(float, copy=False)
 
     @cached_property
