@@ -1,137 +1,108 @@
 """Between model and study: match the cohort's columns to the model's inputs, add columns, and say who is eligible."""
 
-from typing import Any
-
 import streamlit as st
 
 from ..core.intake.mapping import mapped_cohort
 from ..core.intake.typed_rules import apply_lines, rules_as_lines
 from ..core.study.data import DataSettings
 from ..data.cohort import Cohort
-from ..data.errors import InputError
-from ..data.mapping import proposals
+from ..data.errors import quoted
 from ..data.mapping.rules import ColumnRule
-from ..data.variables import Variable
-from .shell.navigation import PagePlan, go_to, next_step
+from .shell.navigation import PagePlan, go_to, next_step, shown_refusal
 from .widgets import draft
 from .widgets.current import chosen_inputs, data_settings, supplied_cohort
+from .widgets.matching import match_inputs
 from .widgets.text import literal
 
-MOST_QUESTIONS = 25
-_MISSING = "(not known)"
-_RULES = {
-    "eligibility": ("Who is eligible, in order", "age >= 18 # Children"),
+_ELIGIBILITY = ("Rules that a patient must meet, one on each line", "age >= 18 # Children")
+_FURTHER_RULES = {
     "derived": ("New columns", "bmi = weight / height ** 2"),
-    "bands": ("Bands", "age group = age: 65, 80"),
+    "bands": ("Cut a number into bands", "age group = age: 65, 80"),
     "data_rules": ("Checks of your own", "systolic > diastolic"),
-    "conversions": ("Convert a unit", "creatinine = 1/88.4"),
+    "conversions": ("Convert a unit, multiplying by", "creatinine = 1/88.4"),
     "valid_ranges": ("Set values outside a range to missing", "age = 18, 110"),
 }
 
 
 def mapping_page() -> None:
     st.title("Mapping and eligibility")
-    supplied, settings, inputs = supplied_cohort(), data_settings(), chosen_inputs()
-    changes, answered, asked = {}, False, []
-    try:
-        cohort, asked = draft.remembered(
-            "questions", (settings, inputs), lambda: _questions(supplied, settings, inputs)
-        )
-    except InputError as error:
-        st.error(literal(error))
-    else:
-        if asked:
-            st.write(
-                "These inputs do not fit the cohort as it is. Check each proposal: none is used until you confirm."
-            )
-        elif inputs:
-            st.success("Every input of the model has a column that fits it.")
-        taken = {*inputs, settings.id, settings.event, settings.time}
-        found = {name: _question(name, inputs[name], cohort, taken) for name in asked[:MOST_QUESTIONS]}
-        changes = {name: rule for name, rule in found.items() if rule}
-        answered = len(changes) == len(asked)
+    supplied, settings = supplied_cohort(), data_settings()
+    answers = {}
+    with st.container(), shown_refusal():
+        answers = _questions(supplied, settings)
     _confirmed(settings)
-    typed, applying = _own_columns_and_rows(settings, expanded=not asked)
-    confirming = next_step("Confirm and design the study")
+    typed, applying = _own_rules(settings)
+    unanswered = [name for name, rule in answers.items() if rule is None]
+    # Never disabled: an input may be answered by a new column that is typed but not yet applied.
+    note = literal(f"Still to match: {quoted(unanswered)}.") if unanswered else ""
+    confirming = next_step("Confirm and design the study", note=note)
     if applying or confirming:
-        try:
-            kept, effect = apply_lines(typed, changes if confirming else {}, supplied, settings, inputs)
-        except InputError as error:
-            st.bottom.error(literal(error))
-        else:
-            draft.update(**kept, _rules_effect=effect, _rules_applied=draft.get("_rules_applied", 0) + 1)
-            go_to("study") if confirming and answered else st.rerun()
-
-
-def _questions(supplied: Cohort, settings: DataSettings, inputs: dict[str, Variable]) -> tuple[Cohort, list[str]]:
-    cohort = mapped_cohort(supplied, settings, inputs)
-    return cohort, proposals.open_questions(cohort, inputs)
-
-
-def _question(name: str, variable: Variable, cohort: Cohort, taken: set[Any]) -> ColumnRule | None:
-    """The user's answer for one input, or None while part of it is open."""
-    box, source = st.container(border=True), name
-    box.markdown(f"**{literal(variable.label or name)}**" + (literal(f" in {variable.unit}") if variable.unit else ""))
-    if name not in cohort.kinds:
-        names = list(cohort.kinds)
-        likely = draft.remembered(
-            f"column:{name}", names, lambda: proposals.propose_column(name, variable, cohort, taken)
-        )
-        source = box.selectbox("Its column", names, index=names.index(likely) if likely else None, key=f"source:{name}")
-        if source is None:
-            return None
-    column, rule = cohort.column(source), ColumnRule(source=None if source == name else source)
-    if not variable.levels:
-        found = proposals.propose_conversion(name, variable, column, cohort.labels.get(source, source))
-        if found and box.checkbox(literal(f"Convert by {found}"), value=True, key=f"convert:{name}:{source}"):
-            return rule.model_copy(update={"factor": found.factor, "offset": found.offset})
-        return rule
-    unknown = proposals.unknown_levels(column, variable)
-    if len(unknown) > proposals.MOST_LEVELS:
-        box.warning(literal(f"'{source}' has too many different values for a category. Cut it into bands below."))
-        return None
-    proposed, offered, cells = (
-        proposals.propose_levels(unknown, variable.levels),
-        [*variable.levels, _MISSING],
-        box.columns(3),
-    )
-    answers = {
-        text: cells[place % 3].selectbox(
-            literal(f"'{text}' means"),
-            offered,
-            index=offered.index(proposed[text]) if text in proposed else None,
-            key=f"level:{name}:{source}:{text}",
-        )
-        for place, text in enumerate(unknown)
-    }
-    levels = {text: level for text, level in answers.items() if level != _MISSING}
-    codes = tuple(text for text in answers if text not in levels)
-    return None if None in answers.values() else rule.model_copy(update={"levels": levels, "missing_codes": codes})
-
-
-def _confirmed(settings: DataSettings) -> None:
-    for name, rule in settings.mapping.items():
-        words, action = st.columns([6, 1], vertical_alignment="center")
-        words.markdown(f"**{literal(name)}**: {literal(rule)}")
-        if action.button("Undo", key=f"undo:{name}"):
-            draft.update(mapping={other: kept for other, kept in draft.get("mapping").items() if other != name})
+        with st.bottom, shown_refusal():
+            rules = {name: rule for name, rule in answers.items() if rule and confirming}
+            changes, effect = apply_lines(typed, rules, supplied, settings, chosen_inputs())
+            draft.update(**changes)
+            draft.update(_effect=[data_settings().model_dump_json(), effect])
+            draft.leave_unfinished("mapping", "")
+            draft.reset("_rules:")
+            if confirming and not unanswered:
+                go_to("study")
             st.rerun()
 
 
-def _own_columns_and_rows(settings: DataSettings, *, expanded: bool) -> tuple[dict[str, list[str]], bool]:
+def _questions(supplied: Cohort, settings: DataSettings) -> dict[str, ColumnRule | None]:
+    inputs, heading = chosen_inputs(), st.container()
+    cohort = draft.remembered("mapped", (settings, inputs), lambda: mapped_cohort(supplied, settings, inputs))
+    taken = [name for name in (settings.id, settings.event, settings.time) if name]
+    if answers := match_inputs(cohort, inputs, "mapping", taken):
+        heading.write(
+            "These inputs do not fit the cohort as it is. Check each proposal: none is used until you confirm."
+        )
+    else:
+        heading.write("No columns need matching. Go on, unless some patients should be left out.")
+    return answers
+
+
+def _confirmed(settings: DataSettings) -> None:
+    if settings.mapping:
+        st.subheader("Already applied")
+    for name, rule in settings.mapping.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(name)}**: {literal(rule)}", width="content")
+            if st.button("Undo", key=f"undo:{name}"):
+                draft.update(mapping={other: kept for other, kept in draft.get("mapping").items() if other != name})
+                st.rerun()
+
+
+def _own_rules(settings: DataSettings) -> tuple[dict[str, list[str]], bool]:
     """The lines typed in each box, and whether the user asked to see their effect."""
-    lines, title = rules_as_lines(settings), "Eligibility, new columns and your own rules"
-    with st.expander(title, expanded or any(lines.values())):
-        st.caption("One on each line. Put a level in quotes, and a column name that has spaces between backticks.")
-        cells, typed, turn = st.columns(3), {}, draft.get("_rules_applied", 0)
-        for place, (key, (label, example)) in enumerate(_RULES.items()):
-            text = cells[place % 3].text_area(
-                label, "\n".join(lines[key]), height=100, placeholder=example, key=f"{key}:{turn}"
-            )
-            typed[key] = [line for line in text.splitlines() if line.strip()]
-        applying = st.button("Apply")
-        for line in draft.get("_rules_effect", []) if settings.eligibility else []:
-            st.caption(literal(line))
+    applied = rules_as_lines(settings)
+
+    def ask(key: str, label: str, example: str) -> list[str]:
+        start, hint = "\n".join(applied[key]), f"For example {example}"
+        text = draft.widget(st.text_area, label, f"_rules:{key}", start, height=90, placeholder=hint)
+        return [line for line in (text or "").splitlines() if line.strip()]
+
+    st.subheader("Who is eligible?")
+    box, advice = st.columns(2, vertical_alignment="center")
+    with box:
+        typed = {"eligibility": ask("eligibility", *_ELIGIBILITY)}
+    advice.caption(
+        'Without rules, everyone is. Put text in quotes, as in `ward != "ICU"`, and a column name that has spaces '
+        "between backticks. Words after `#` name those who are left out, for the report."
+    )
+    with st.expander("New columns, bands, units and checks of your own", any(map(applied.get, _FURTHER_RULES))):
+        cells = st.columns(3)
+        for place, (key, wording) in enumerate(_FURTHER_RULES.items()):
+            with cells[place % 3]:
+                typed[key] = ask(key, *wording)
+    draft.leave_unfinished("mapping", "" if typed == applied else "Rules on the Mapping page are not applied yet.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        applying = st.button("Apply and count")
+        counted_for, effect = draft.get("_effect", ["", []])
+        if typed != applied:
+            st.markdown("**Not applied yet.**")
+        elif counted_for == settings.model_dump_json():
+            st.markdown(literal(" ".join(effect)))
     return typed, applying
 
 

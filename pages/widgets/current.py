@@ -40,10 +40,10 @@ def supplied_cohort() -> Cohort:
 def current_cohort() -> Cohort:
     """Its eligible rows, with the mapped and derived columns: what pages offer and describe."""
     supplied, settings, inputs = supplied_cohort(), data_settings(), chosen_inputs()
-    seed = draft.get("seed") or DEFAULT_SEED
+    seed = draft.get("seed", DEFAULT_SEED)
     try:
         key = (settings, inputs, seed)
-        return draft.remembered("mapped", key, lambda: eligible_cohort(settings, supplied, inputs, seed)[0])
+        return draft.remembered("eligible", key, lambda: eligible_cohort(settings, supplied, inputs, seed)[0])
     except InputError as error:
         send_back(literal(error), "Correct the mapping", "mapping")
 

@@ -61,6 +61,11 @@ def reset(prefix: str) -> None:
     start_over({key: value for key, value in st.session_state["draft"].items() if not key.startswith(prefix)})
 
 
+def leave_unfinished(page: str, what: str) -> None:
+    """Kept text looks as if it were in use, so the Checks page repeats this until it is set to nothing."""
+    update(_unfinished=get("_unfinished", {}) | {page: what})
+
+
 def settings() -> dict[str, Any]:
     return {key: value for key, value in st.session_state["draft"].items() if key[0] != "_" and value not in (None, "")}
 

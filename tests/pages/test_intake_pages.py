@@ -70,10 +70,10 @@ def test_the_mapping_page_proposes_and_keeps_only_what_is_confirmed(simulate, fo
     assert [box.value for box in page.selectbox] == ["Gender", None, "F"] and "mapping" not in page.session_state[
         "draft"
     ]
-    labelled(page.text_area, "eligible").set_value("agee > 60")
+    labelled(page.text_area, "must meet").set_value("agee > 60")
     assert "Did you mean" in rerun(labelled(page.button, "Apply").click()).error[0].value
-    labelled(page.text_area, "eligible").set_value("age > 60 # Young")
-    labelled(page.text_area, "Bands").set_value("age group = age: 65, 80")
+    labelled(page.text_area, "must meet").set_value("age > 60 # Young")
+    labelled(page.text_area, "into bands").set_value("age group = age: 65, 80")
     labelled(page.selectbox, "'1' means").set_value("M")
     draft = rerun(labelled(page.button, "Confirm").click()).session_state["draft"]
     assert draft["mapping"] == {"sex": {"source": "Gender", "levels": {"1": "M", "Fem": "F"}}}

@@ -1,0 +1,75 @@
+"""How a chosen column fits one of a model's inputs, and the rule that a person's answers make of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.cohort import Cohort
+from ...data.columns import levels_of, numbers_of
+from ...data.errors import quoted
+from ...data.mapping import proposals
+from ...data.mapping.rules import ColumnRule
+from ...data.mapping.units import Conversion
+from ...data.variables import Variable
+
+NOT_KNOWN = "(not known)"
+_LEVELS_QUOTED = 6
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`holds` describes the column in words. `spellings` are its levels that the model does not know, each with the
+    level proposed for it, if any."""
+
+    name: str
+    source: str
+    holds: str
+    conversion: Conversion | None
+    spellings: dict[str, str | None]
+
+    @property
+    def too_many_levels(self) -> bool:
+        return len(self.spellings) > proposals.MOST_LEVELS
+
+    def rule(self, meanings: Mapping[str, str | None], *, convert: bool) -> ColumnRule | None:
+        """None until each spelling has been given a level, or `NOT_KNOWN`."""
+        if not all(map(meanings.get, self.spellings)):
+            return None
+        conversion = self.conversion if convert and self.conversion else Conversion(1)
+        return ColumnRule(
+            source=None if self.source == self.name else self.source,
+            levels={text: level for text, level in meanings.items() if level and level != NOT_KNOWN},
+            missing_codes=tuple(text for text, level in meanings.items() if level == NOT_KNOWN),
+            factor=conversion.factor,
+            offset=conversion.offset,
+        )
+
+
+def fit_of(name: str, variable: Variable, cohort: Cohort, source: str) -> Fit:
+    column, holds = cohort.column(source), _holds(cohort, source, as_levels=bool(variable.levels))
+    if not variable.levels:
+        header = cohort.labels.get(source, source)
+        return Fit(name, source, holds, proposals.propose_conversion(name, variable, column, header), {})
+    unknown = proposals.unknown_levels(column, variable)
+    proposed = proposals.propose_levels(unknown[: proposals.MOST_LEVELS], variable.levels)
+    return Fit(name, source, holds, None, {text: proposed.get(text) for text in unknown})
+
+
+def expected(variable: Variable) -> str:
+    """What the model takes for this input, such as 'a number in mg/dL'."""
+    if variable.levels:
+        return quoted(variable.levels, _LEVELS_QUOTED)
+    if variable.type == "probability":
+        return "a risk from 0 to 1"
+    return f"a number in {variable.unit}" if variable.unit else "a number"
+
+
+def _holds(cohort: Cohort, source: str, *, as_levels: bool) -> str:
+    column = cohort.column(source)
+    if not column.count():
+        return "no values"
+    if as_levels or cohort.kinds[source] != "number":
+        return quoted(levels_of(column)[1], _LEVELS_QUOTED)
+    lowest, middle, highest = np.nanquantile(numbers_of(column), [0, 0.5, 1])
+    return f"{lowest:,.6g} to {highest:,.6g}, typically {middle:,.6g}"

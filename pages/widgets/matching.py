@@ -1,0 +1,71 @@
+"""Asks which column serves each of a model's inputs, what its spellings mean, and whether to convert its unit."""
+
+from collections.abc import Collection, Mapping
+
+import streamlit as st
+
+from ...core.intake.matching import NOT_KNOWN, Fit, expected, fit_of
+from ...data.cohort import Cohort
+from ...data.mapping.proposals import open_questions, propose_column
+from ...data.mapping.rules import ColumnRule
+from ...data.variables import Variable
+from . import draft
+from .text import literal
+
+MOST_QUESTIONS = 25
+
+
+def match_inputs(
+    cohort: Cohort, inputs: Mapping[str, Variable], key: str, taken: Collection[str] = ()
+) -> dict[str, ColumnRule | None]:
+    """A rule for each input that does not fit the cohort as it is, or None while its answer is incomplete.
+
+    `cohort` is a remembered result of `mapped_cohort`. No column in `taken` is proposed.
+    """
+
+    def questions() -> dict[str, str | None]:
+        return {
+            name: name if name in cohort.kinds else propose_column(name, inputs[name], cohort, {*inputs, *taken})
+            for name in open_questions(cohort, inputs)
+        }
+
+    likely = draft.remembered(f"{key}:questions", (cohort, inputs, taken), questions)
+    rules: dict[str, ColumnRule | None] = dict.fromkeys(likely)
+    for name in list(likely)[:MOST_QUESTIONS]:
+        with st.container(border=True):
+            rules[name] = _match(cohort, name, inputs[name], likely[name], f"{key}:{name}")
+    return rules
+
+
+def _match(cohort: Cohort, name: str, variable: Variable, likely: str | None, key: str) -> ColumnRule | None:
+    wanted, found, rest = st.columns([2, 3, 4])
+    wanted.markdown(f"**{literal(variable.label or name)}**")
+    wanted.caption(literal(f"The model takes {expected(variable)}."))
+    source = name
+    if name not in cohort.kinds:
+        offered = {"options": list(cohort.kinds), "index": None, "placeholder": "Choose a column"}
+        label, state = literal(f"Column for {name}"), f"{key}:{cohort.digest}"
+        if (source := draft.widget(found.selectbox, label, state, likely, private=True, **offered)) is None:
+            return None
+    fit = draft.remembered(key, (cohort, source, variable), lambda: fit_of(name, variable, cohort, source))
+    found.caption(literal(f"'{source}' holds {fit.holds}."))
+    with rest:
+        return _translate(fit, variable, f"{key}:{cohort.digest}:{source}")
+
+
+def _translate(fit: Fit, variable: Variable, key: str) -> ColumnRule | None:
+    if fit.too_many_levels:
+        st.warning("This column has too many different values for a category. Choose another, or cut it into bands.")
+        return None
+    convert = bool(fit.conversion) and draft.widget(
+        st.checkbox, literal(f"Convert by {fit.conversion}"), f"{key}:convert", True, private=True
+    )
+    offered = {"options": [*variable.levels, NOT_KNOWN], "index": None, "placeholder": "Choose", "width": 180}
+    with st.container(horizontal=True):
+        meanings = {
+            text: draft.widget(
+                st.selectbox, literal(f"'{text}' means"), f"{key}:level:{text}", proposed, private=True, **offered
+            )
+            for text, proposed in fit.spellings.items()
+        }
+    return fit.rule(meanings, convert=convert)
