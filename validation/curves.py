@@ -70,12 +70,9 @@ def median_follow_up(outcome: Outcome) -> Estimate:
 
 
 def median_survival(outcome: Outcome) -> Estimate:
-    """The first time at which the Kaplan-Meier curve is at or below a half. Limits need independent rows."""
+    """The first time at which the Kaplan-Meier curve is at or below a half."""
     absent = "Not reached: more than half were still free of the event when follow-up ended."
-    median = _median(outcome, outcome.status > 0, outcome.weight, "Kaplan-Meier, log-log", absent)
-    if outcome.independent or median.value is None:
-        return median
-    return Estimate(median.value, reason="No limits for a median with repeated or weighted rows.")
+    return _median(outcome, outcome.status > 0, outcome.weight, "Kaplan-Meier, log-log", absent)
 
 
 def _median(outcome: Outcome, ending: Flags, weight: Floats, method: str, absent: str) -> Estimate:
@@ -92,6 +89,8 @@ def _median(outcome: Outcome, ending: Flags, weight: Floats, method: str, absent
     )
     if median is None:
         return not_estimable(absent)
+    if not outcome.independent:
+        return Estimate(median, reason="No limits for a median with repeated or weighted rows.")
     if lower is None or upper is None:
         return Estimate(median, reason="No limits: the band does not cross a half.")
     return Estimate(median, lower, upper, method)

@@ -1,7 +1,8 @@
 """An estimate with its 95% limits and method, or the reason why there is none."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ Z = NormalDist().inv_cdf(0.975)
 UNBOUNDED = (-math.inf, math.inf)
 # Limits from the resamples that happened to be estimable would be too narrow below this share.
 USABLE_RESAMPLES = 0.8
+WILSON, NEWCOMBE = "Wilson", "Newcombe"
 
 
 class Key(NamedTuple):
@@ -33,6 +35,16 @@ class Estimate:
     method: str | None = None
     reason: str | None = None
     standard_error: float | None = None
+
+    @property
+    def has_score_limits(self) -> bool:
+        """Such limits stand where resampled values or influence would claim certainty, so they outrank both."""
+        return (self.method or "").startswith((WILSON, NEWCOMBE))
+
+    def mapped(self, rising: Callable[[float], float]) -> "Estimate":
+        """With the function applied to the value and its limits."""
+        value, lower, upper = (None if end is None else rising(end) for end in (self.value, self.lower, self.upper))
+        return replace(self, value=value, lower=lower, upper=upper)
 
 
 def not_estimable(reason: str) -> Estimate:
@@ -56,7 +68,7 @@ def wilson(share: float, size: float) -> Estimate:
     middle = (share + pull / 2) / (1 + pull)
     half = math.sqrt(Z**2 * variance + pull**2 / 4) / (1 + pull)
     lower, upper = min(max(middle - half, 0.0), share), max(min(middle + half, 1.0), share)
-    return Estimate(share, lower, upper, "Wilson", standard_error=math.sqrt(variance))
+    return Estimate(share, lower, upper, WILSON, standard_error=math.sqrt(variance))
 
 
 def percentile(value: float, replicates: Floats, method: str = "bootstrap percentile") -> Estimate:

@@ -128,7 +128,7 @@ def _estimate(measure: Measure, model: str | None, result: Evaluation) -> list[_
     if limits is None:
         return [_Pending(measure, keys, values)]
     for key, found in zip(keys, limits, strict=True):
-        result.estimates[key] = found.estimate
+        result.estimates[key] = measure.refine((key.metric, key.at), found.estimate)
         if found.influence is not None:
             result.influence[key] = found.influence
     return []

@@ -130,6 +130,10 @@ class Window:
         """False when the last patient was lost, which leaves the risk at the horizon unknown."""
         return len(self) > 0 and not self.lost[-1]
 
+    def patients(self, rows: Flags) -> int:
+        """How many patients have one of these rows."""
+        return int(np.count_nonzero(rows if self.independent else np.bincount(self.patient[rows])))
+
     def take(self, rows: Flags) -> "Window":
         """Keep some rows, still sorted."""
         fields = ("order", "state", "time", "patient", "weight")

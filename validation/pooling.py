@@ -63,7 +63,8 @@ def pool_estimates(estimates: Sequence[Estimate], scale: Scale = NATURAL) -> Est
     with np.errstate(over="ignore"):
         lower, upper = np.clip(scale.back(scaled.mean() + np.array([-reach, reach])), *scale.bounds).tolist()
     error = total / float(scale.slope(np.array(value)))
-    return Estimate(value, lower, upper, f"{usable[0].method}, {RUBIN}", standard_error=error)
+    usual = min(usable, key=lambda estimate: estimate.has_score_limits)
+    return Estimate(value, lower, upper, f"{usual.method}, {RUBIN}", standard_error=error)
 
 
 def pool_evaluations(evaluations: Sequence[Evaluation]) -> Evaluation:
@@ -91,7 +92,7 @@ def pool_evaluations(evaluations: Sequence[Evaluation]) -> Evaluation:
             pooled.replicates[key] = _replicates(
                 evaluations, shares, key, estimate.value + _departures(values) - values
             )
-            if not all(found.method == "Wilson" for found in estimates):
+            if not all(found.has_score_limits for found in estimates):
                 pooled.estimates[key] = _resampled(estimate.value, pooled.replicates[key], estimates, scale)
     return pooled
 
@@ -149,7 +150,7 @@ def _replicates(evaluations: Sequence[Evaluation], shares: Sequence[int], key: K
 
 def _resampled(value: float, replicates: Floats, estimates: Sequence[Estimate], scale: Scale) -> Estimate:
     """Percentile limits, widened from the normal to the t quantile."""
-    methods = (estimate.method for estimate in estimates if estimate.method not in (None, "Wilson"))
+    methods = (estimate.method for estimate in estimates if estimate.method and not estimate.has_score_limits)
     found = percentile(value, replicates, next(methods, None) or "bootstrap percentile")
     values = np.array([estimate.value for estimate in estimates if estimate.value is not None])
     if found.lower is None or found.upper is None or not np.ptp(values):

@@ -16,6 +16,7 @@ from .evaluation import Prediction, evaluate
 from .measures.auc import Auc
 from .measures.calibration import CalibrationSlope, inverse_link, link
 from .measures.overall import ObservedOverExpected
+from .measures.separation import auc_variance
 from .outcome import CASE, COMPETING, Kind, Outcome, Window
 from .resampling import Resampling
 
@@ -103,31 +104,23 @@ def normal_risks(risk: float, auc: float, kind: Kind) -> Floats:
     return with_mean(spread * normal, risk, kind)
 
 
-def auc_variance(auc: float, risk: float, patients: float) -> float:
-    """Newcombe's (2006) formula."""
-    others = patients / 2 - 1
-    return (
-        auc * (1 - auc) * (1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))) / (patients**2 * risk * (1 - risk))
-    )
-
-
 def binary_precision(risks: Floats, threshold: float) -> list[Precision]:
     """Riley's closed forms: the information matrix for the slope, and Marsh et al. (2020) for net benefit."""
     risk, auc, linked = float(risks.mean()), expected_auc(risks), link(risks, "binary")
     spread = expit(linked) * expit(-linked)
     centred = linked - np.average(linked, weights=spread)
-    patients = _root(lambda n: auc_variance(auc, risk, n) - (TARGET_WIDTHS["auc"] / 2 / Z) ** 2, 1e-3, 1e15)
+    wanted = (TARGET_WIDTHS["auc"] / 2 / Z) ** 2
+    patients = _root(lambda n: auc_variance(auc, n * risk, n * (1 - risk)) - wanted, 1e-3, 1e15)
     flagged = risks >= threshold
     sensitivity, false_rate = risks[flagged].sum() / risks.sum(), (1 - risks[flagged]).sum() / (1 - risks).sum()
     cost = (1 - risk) / risk * threshold / (1 - threshold)
-    benefit = sensitivity * (1 - sensitivity) / risk + cost**2 * false_rate * (1 - false_rate + false_rate / risk) / (
-        1 - risk
-    )
+    of_cases = sensitivity * (1 - sensitivity) / risk
+    of_controls = cost**2 * false_rate * (1 - false_rate + false_rate / risk) / (1 - risk)
     return [
         Precision("oe_ratio", (1 - risk) / risk),
         Precision("calibration_slope", 1 / float((spread * centred**2).mean())),
-        Precision("auc", auc_variance(auc, risk, patients) * patients),
-        Precision("standardised_net_benefit", float(benefit)),
+        Precision("auc", wanted * patients),
+        Precision("standardised_net_benefit", float(of_cases + of_controls)),
     ]
 
 

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel, ratio, sum_after
-from ..estimate import wald
+from ..estimate import Estimate, wald
 from ..outcome import CASE, Draw
 from . import delong
-from .measure import Analytic, ContrastMeasure
+from .measure import Analytic, ContrastMeasure, Name
+from .separation import is_separated, score_limits
 
 
 class Auc(ContrastMeasure):
@@ -52,6 +53,11 @@ class Auc(ContrastMeasure):
         influence = window.derivative(np.where(window.case, beaten[rank] / case_scale, beating[rank] / control_scale))
         method = "DeLong" if window.kind == "binary" else "influence function"
         return [Analytic(wald(auc, float(np.linalg.norm(influence)), method, (0, 1)), influence)]
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        if not is_separated(estimate):
+            return estimate
+        return score_limits(estimate, *map(self.window.patients, (self.window.case, self.window.control)))
 
 
 @kernel

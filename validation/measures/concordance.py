@@ -4,9 +4,10 @@ import numba
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel, ratio
-from ..estimate import wald
+from ..estimate import Estimate, wald
 from ..outcome import Draw
-from .measure import Analytic, Measure, Subject
+from .measure import Analytic, Measure, Name, Subject
+from .separation import is_separated, score_limits
 
 
 class Concordance(Measure):
@@ -55,6 +56,12 @@ class Concordance(Measure):
             Analytic(wald(value, float(np.linalg.norm(column)), "infinitesimal jackknife", (0, 1)), column)
             for value, column in zip(values, influence.T, strict=True)
         ]
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        """The AUC's limits count only pairs of a case and a control, so for a C they err on the wide side."""
+        if not is_separated(estimate):
+            return estimate
+        return score_limits(estimate, *map(self.window.patients, (self.window.case, self.window.control)))
 
     def _partners(self, counts: Floats) -> tuple[Floats, Floats]:
         return _weight_ranked_below(self.places, counts, self.places[self.events], self.first_later)

@@ -1,9 +1,11 @@
 """What follows from flagging every patient whose risk is at or above a threshold."""
 
+from functools import cached_property
+
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel, ratio, sum_by
-from ..estimate import Estimate, wilson
+from ..arrays import Flags, Floats, Ints, kernel, ratio, sum_by
+from ..estimate import WILSON, Estimate, Z, wilson
 from ..outcome import CASE, EVENT_FREE, LOST, Draw
 from .measure import Measure, Name, Subject
 from .overall import through, unanimous_risk
@@ -57,13 +59,51 @@ class NetBenefit(_AtThresholds):
         last[self.reached] = np.arange(len(self.reached))
         last_flagged = np.maximum.accumulate(last[::-1])[::-1][1:]
         unknown = (last_flagged >= 0) & self.window.lost[last_flagged]
-        return np.where(np.tile(unknown, len(self.metrics)), np.nan, super().point())
+        values = np.where(np.tile(unknown, len(self.metrics)), np.nan, super().point())
+        self.benefit = values[: len(self.thresholds)]
+        return values
 
     def compute(self, draw: Draw) -> Floats:
         flagged = _at_or_above(sum_by(self.reached, draw.counts, len(self.thresholds) + 1))
         cases = _cases_among_flagged(self.window.state, self.reached, draw.counts, flagged.copy())
         benefit = ratio(cases - (flagged - cases) * self.odds, draw.total)
         return np.vstack([benefit, np.round(benefit - np.maximum(self.flag_everyone(draw), 0), 12)])
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        """Where the flagged, or the rest, all had one outcome, no resample varies their risk. Wilson's limit does.
+
+        The flagged make the gain over flagging no one, and the rest make that over flagging everyone.
+        """
+        if estimate.value is None or estimate.lower is None or estimate.upper is None:
+            return estimate
+        place = int(np.searchsorted(self.thresholds, name[1] or 0.0))
+        ends = [self.benefit[place] + self._reach(place, flagged=True)]
+        if name[0] == self.metrics[1]:
+            over_everyone = self.benefit[place] - self.flag_everyone(self.window.whole)[place, 0]
+            ends.append(over_everyone - self._reach(place, flagged=False)[::-1])
+        lower, upper = np.round(np.min(ends, axis=0), 12).tolist()
+        if lower > estimate.lower - 1e-9 and upper < estimate.upper + 1e-9:
+            return estimate
+        lower, upper = min(lower, estimate.lower), max(upper, estimate.upper)
+        error = max(estimate.value - lower, upper - estimate.value) / Z
+        return Estimate(estimate.value, lower, upper, WILSON, standard_error=error)
+
+    @cached_property
+    def _known(self) -> list[Ints]:
+        """Cases and controls, by the number of thresholds that they reach."""
+        sides = self.window.case, self.window.control
+        return [np.bincount(self.reached[side], minlength=len(self.thresholds) + 1) for side in sides]
+
+    def _reach(self, place: int, *, flagged: bool) -> Floats:
+        """How far the benefit of flagging one side of a threshold falls and rises within the Wilson limits of its
+        risk, if that is 0 or 1."""
+        cases, controls = (known[place + 1 :].any() if flagged else known[: place + 1].any() for known in self._known)
+        if cases == controls:
+            return np.zeros(2)
+        rows: Flags = (self.reached > place) == flagged
+        risk = wilson(float(cases), self.window.patients(rows & ~self.window.lost))
+        share = np.average(rows, weights=self.window.weight)
+        return (np.array([risk.lower, risk.upper]) - cases) * share / (1 - self.thresholds[place])
 
 
 class DecisionCurve(NetBenefit):
@@ -85,7 +125,14 @@ class Classification(_AtThresholds):
         self.cells = self.reached + (len(self.thresholds) + 1) * self.window.case
 
     def compute(self, draw: Draw) -> Floats:
-        return ratio(*self._fractions(draw.weights, draw.counts))
+        size = len(self.thresholds) + 1
+        controls, cases = np.split(sum_by(self.cells, draw.weights, 2 * size), 2)
+        found, false_alarms = _at_or_above(cases), _at_or_above(controls)
+        missed, cleared = np.cumsum(cases[:-1], axis=0), np.cumsum(controls[:-1], axis=0)
+        everyone = sum_by(self.reached, draw.counts, size)
+        flagged, unflagged = _at_or_above(everyone), np.cumsum(everyone[:-1], axis=0)
+        tops = np.vstack([found, cleared, found, cleared, flagged])
+        return ratio(tops, tops + np.vstack([missed, false_alarms, false_alarms, missed, unflagged]))
 
     def refine(self, name: Name, estimate: Estimate) -> Estimate:
         if estimate.value is None:
@@ -93,18 +140,9 @@ class Classification(_AtThresholds):
         if 1e-12 < estimate.value < 1 - 1e-12:
             return estimate
         # Every resample repeats a rate of 0 or 1, which would claim certainty.
-        sizes = self._fractions(1.0 * ~self.window.lost[:, None], np.ones((len(self.window), 1)))[1]
-        return wilson(round(estimate.value), sizes[self.names().index(name), 0])
-
-    def _fractions(self, weights: Floats, counts: Floats) -> tuple[Floats, Floats]:
-        size = len(self.thresholds) + 1
-        controls, cases = np.split(sum_by(self.cells, weights, 2 * size), 2)
-        found, false_alarms = _at_or_above(cases), _at_or_above(controls)
-        missed, cleared = np.cumsum(cases[:-1], axis=0), np.cumsum(controls[:-1], axis=0)
-        everyone = sum_by(self.reached, counts, size)
-        flagged, unflagged = _at_or_above(everyone), np.cumsum(everyone[:-1], axis=0)
-        tops = [found, cleared, found, cleared, flagged]
-        return np.vstack(tops), np.vstack(tops) + np.vstack([missed, false_alarms, false_alarms, missed, unflagged])
+        window, flagged = self.window, self.subject.values >= name[1]
+        sides = window.case, window.control, flagged & ~window.lost, ~flagged & ~window.lost, np.ones_like(flagged)
+        return wilson(round(estimate.value), window.patients(sides[self.metrics.index(name[0])]))
 
 
 _EMPTY = {

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, kernel
 from ..estimate import Estimate, not_estimable, wald
+from .separation import is_separated, score_limits
 
 
 def auc(events: ArrayLike, predictions: ArrayLike) -> Estimate:
@@ -27,7 +28,8 @@ def auc(events: ArrayLike, predictions: ArrayLike) -> Estimate:
     if math.isnan(cases[-1]) or math.isnan(controls[-1]):
         raise ValueError("Some predictions are missing. Leave those patients out.")
     (area, case_variance), (_, control_variance) = _placements(cases, controls), _placements(controls, cases)
-    return wald(area, math.sqrt(case_variance + control_variance), "DeLong", (0, 1))
+    found = wald(area, math.sqrt(case_variance + control_variance), "DeLong", (0, 1))
+    return score_limits(found, len(cases), len(controls)) if is_separated(found) else found
 
 
 @kernel

@@ -77,7 +77,7 @@ class Measure(ABC):
         return None
 
     def refine(self, name: Name, estimate: Estimate) -> Estimate:
-        """Mend resampled limits where they are known to fail."""
+        """Mend the limits where they would claim certainty because patients all had one outcome or one order."""
         return estimate
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,13 +33,13 @@ def unanimous_risk(window: Window) -> Estimate | None:
     """Wilson's limits, by patients, where none or all had the event. Every resample then repeats the estimate."""
     if window.case.any() and window.control.any():
         return None
-    return wilson(float(window.case.any()), len(np.unique(window.patient[~window.lost])))
+    return wilson(float(window.case.any()), window.patients(~window.lost))
 
 
 def through(risk: Estimate, rising: Callable[[float], float]) -> Estimate:
-    """A rising function of a risk and of its limits."""
-    value, lower, upper = (None if end is None else rising(end) for end in (risk.value, risk.lower, risk.upper))
-    return Estimate(value, lower, upper, risk.method)
+    """A rising function of a risk of 0 or 1, with the standard error that its one-sided limits imply."""
+    found = risk.mapped(rising)
+    return replace(found, standard_error=((found.upper or 0) - (found.lower or 0)) / Z)
 
 
 class ObservedRisk(Measure):
@@ -78,16 +79,14 @@ class ObservedOverExpected(Measure):
 
     def analytic(self, values: Floats) -> list[Analytic]:
         observed, value = observed_risk(self.window), float(values[0])
-        expected = float(self.subject.values.mean()) or math.nan
         if not observed.value or not observed.standard_error:
-            lower, upper = (observed.lower or 0) / expected, (observed.upper or 1) / expected
-            return [Analytic(Estimate(value, lower, upper, "Wilson"))]
+            return [Analytic(Estimate(value))]
         stretch = math.exp(Z * observed.standard_error / observed.value)
-        error = observed.standard_error / expected
+        error = observed.standard_error / float(self.subject.values.mean())
         return [Analytic(Estimate(value, value / stretch, value * stretch, "Wald, log scale", standard_error=error))]
 
     def refine(self, name: Name, estimate: Estimate) -> Estimate:
-        if (observed := unanimous_risk(self.window)) is None:
+        if estimate.value is None or (observed := unanimous_risk(self.window)) is None:
             return estimate
         expected = float(np.average(self.subject.values, weights=self.window.weight))
         return through(observed, lambda risk: risk / expected)

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from ....data.durations import Duration
 from ....validation.estimate import Estimate, not_estimable
+from ....validation.measures.decisions import Classification
 from ...results import Results
 from ...run import Run
 from ...study.criteria import Criterion, Verdict
 from ..analysis import Analysis
 from ..groups.subgroups import Subgroups
-
-_RANKING = ("auc", "c_harrell", "c_uno")
-_SEPARATED = "No limits: with no pair ranked the other way, the usual ones would claim certainty."
+from ..measures.tiers import Tiers
 
 
 @dataclass(frozen=True)
@@ -53,31 +52,51 @@ def _acceptance(run: Run, results: Results) -> Acceptance | None:
 
 def _judge(criterion: Criterion, results: Results) -> Iterator[Judgement]:
     """What the study did not measure is inconclusive, never met."""
-
-    def unmeasured(reason: str) -> Judgement:
-        return Judgement(criterion, None, not_estimable(reason), "inconclusive")
-
-    horizons, threshold = _horizons(criterion, results), criterion.threshold or results.thresholds[0]
+    horizons, levels = _horizons(criterion, results), _flagging_levels(results)
     groups = _groups(criterion, results) if criterion.scope == "subgroups" else [None]
+    threshold = next(iter(levels), None) if criterion.threshold is None else criterion.threshold
+    if reason := _unmeasured(criterion, results, horizons, groups):
+        yield Judgement(criterion, None, not_estimable(reason), "inconclusive")
+        return
+    is_chosen = bool(results.study.thresholds or _is_score(results))
+    for group in groups:
+        where = (criterion.metric, results.models[0].name, horizons[0], group)
+        flagged = None if threshold is None else results.get(*where, threshold)
+        estimate = flagged or results.get(*where) or not_estimable("This measure does not apply to the study.")
+        if flagged and not is_chosen:
+            estimate = not_estimable("Choose a threshold: one taken from the data cannot settle a criterion.")
+        at = threshold if flagged and is_chosen else None
+        yield Judgement(criterion, group, estimate, criterion.judge(estimate), horizons[0], at)
+
+
+def _is_score(results: Results) -> bool:
+    return not results.models[0].risk_at
+
+
+def _flagging_levels(results: Results) -> list[float]:
+    """The thresholds or, for a score, its cut-offs from the highest down. The first leads."""
+    if not _is_score(results):
+        return results.thresholds
+    tiers = results.detail(Tiers)
+    return [*tiers.cutoffs[::-1]] if tiers else []
+
+
+def _unmeasured(
+    criterion: Criterion, results: Results, horizons: list[float | None], groups: list[str | None]
+) -> str | None:
+    levels, is_score = _flagging_levels(results), _is_score(results)
     if not horizons:
-        yield unmeasured(f"The study has no horizon of {criterion.horizon}.")
-    elif threshold not in results.thresholds:
-        yield unmeasured(f"The study has no threshold of {threshold:g}.")
-    elif not groups:
-        yield unmeasured(
-            f"The study has no subgroup {criterion.group}." if criterion.group else "No subgroup was chosen."
-        )
-    else:
-        for group in groups:
-            where = (criterion.metric, results.models[0].name, horizons[0], group)
-            flagged = results.get(*where, threshold)
-            estimate = flagged or results.get(*where) or not_estimable("This measure does not apply to the study.")
-            if flagged and not results.study.thresholds:
-                estimate = not_estimable("Choose a threshold: one taken from the data cannot settle a criterion.")
-            if criterion.metric in _RANKING and estimate.value in (0, 1):
-                estimate = Estimate(estimate.value, reason=_SEPARATED)
-            at = threshold if flagged and results.study.thresholds else None
-            yield Judgement(criterion, group, estimate, criterion.judge(estimate), horizons[0], at)
+        return f"The study has no horizon of {criterion.horizon}."
+    if is_score and criterion.metric.removesuffix("_gap") in Classification.metrics:
+        if not levels:
+            return "A score flags no one until it has a cut-off. Give one."
+        if criterion.scope == "subgroups":
+            return "A score's rates of flagging are given for all patients together, not by subgroup."
+    if criterion.threshold is not None and criterion.threshold not in levels:
+        return f"The study has no {'cut-off' if is_score else 'threshold'} of {criterion.threshold:g}."
+    if not groups:
+        return f"The study has no subgroup {criterion.group}." if criterion.group else "No subgroup was chosen."
+    return None
 
 
 def _horizons(criterion: Criterion, results: Results) -> list[float | None]:
