@@ -7,9 +7,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cohortlens.core.api import export_model, validate
+    from cohortlens.core.api import check, export_model, validate
     from cohortlens.core.assumptions.versions import new_version
     from cohortlens.core.development.api import develop
+    from cohortlens.core.dynamic.api import dynamic
+    from cohortlens.core.explanations.api import explain
+    from cohortlens.core.prediction.api import predict
     from cohortlens.core.report.report import Report
     from cohortlens.data.errors import InputError
     from cohortlens.models.explanation.survshap import survshap
@@ -22,10 +25,14 @@ __all__ = [
     "Report",
     "as_model",
     "auc",
+    "check",
     "develop",
+    "dynamic",
+    "explain",
     "export_model",
     "load_model",
     "new_version",
+    "predict",
     "survshap",
     "validate",
 ]
@@ -35,10 +42,14 @@ _HOMES = {
     "Report": "cohortlens.core.report.report",
     "as_model": "cohortlens.models.importing.fitted",
     "auc": "cohortlens.validation.measures.delong",
+    "check": "cohortlens.core.api",
     "develop": "cohortlens.core.development.api",
+    "dynamic": "cohortlens.core.dynamic.api",
+    "explain": "cohortlens.core.explanations.api",
     "export_model": "cohortlens.core.api",
     "load_model": "cohortlens.models.loading",
     "new_version": "cohortlens.core.assumptions.versions",
+    "predict": "cohortlens.core.prediction.api",
     "survshap": "cohortlens.models.explanation.survshap",
     "validate": "cohortlens.core.api",
 }
