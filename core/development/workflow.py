@@ -14,15 +14,15 @@ from ..jobs.progress import Progress, unwatched
 from ..sources.cohorts import open_cohort
 from ..store.models import register_model
 from ..store.runs import save_run
-from .checking import check_external, check_test_rows, checked_rows, judge
-from .formula import as_formula
+from .learning.formula import as_formula
+from .learning.recording import record_of
+from .learning.training import train
 from .plan import SHAPING, Plan
-from .predictors import GIVES_THE_OUTCOME, NAMED_LIKE_AN_OUTCOME
-from .problems import Problem, problems_of
 from .record import Companion, DevelopmentRecord
-from .recording import record_of
 from .report.document import DevelopmentReport
-from .training import train
+from .rows.checking import check_external, check_test_rows, checked_rows, judge
+from .rows.predictors import GIVES_THE_OUTCOME, NAMED_LIKE_AN_OUTCOME
+from .rows.problems import Problem, problems_of
 
 # These have been applied by the time that the rows are split.
 _APPLIED = {*SHAPING, "eligibility", "data_rules"}

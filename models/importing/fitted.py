@@ -19,14 +19,14 @@ from ..parts.combining import Prepared, Stack
 from ..parts.estimators import Calibrated, OnScore
 from ..parts.part import Estimator, Step
 from ..parts.steps import Columns
+from .boosters.lightgbm_trees import lightgbm_source
+from .boosters.xgboost_trees import xgboost_source
 from .lifelines_fitters import lifelines_model
-from .lightgbm_trees import lightgbm_source
-from .scikit_estimators import scikit_source
-from .scikit_steps import Column, Preprocessing
+from .scikit.estimators import scikit_source
+from .scikit.steps import Column, Preprocessing
 from .source import Source, unsupported
 from .trial import prove
 from .typical import typical_values
-from .xgboost_trees import xgboost_source
 
 _PLAIN_CLASSES = (["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["n", "y"])
 

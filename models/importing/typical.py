@@ -9,7 +9,7 @@ from ...data.columns import label
 from ..archive import parts_within
 from ..parts.part import Estimator
 from ..parts.trees import Trees
-from .scikit_steps import Column
+from .scikit.steps import Column
 
 _BEYOND_ANY_VALUE = 1e30
 

@@ -7,7 +7,7 @@ import typer
 
 from ....data.errors import InputError
 from ..settings import Settings, option, with_options
-from .predict import require_free, write_patient_file
+from .predict import require_free
 
 
 def claims_options(
@@ -53,7 +53,7 @@ def claims(
     from ....data.specifications import read_mapping, specify
     from ...development.claims.definition import ClaimsSettings
     from ...development.claims.scoring import claims_frame
-    from ...prediction.files import csv_bytes
+    from ...prediction.files import csv_bytes, write_patient_file
     from ...sources.cohorts import open_cohort
     from ...sources.models import open_model
     from ...store import audit

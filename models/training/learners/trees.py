@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ....validation.arrays import Floats
-from ...importing.lightgbm_trees import lightgbm_margin
-from ...importing.xgboost_trees import xgboost_margin
+from ...importing.boosters.lightgbm_trees import lightgbm_margin
+from ...importing.boosters.xgboost_trees import xgboost_margin
 from ...parts.estimators import Probability
 from ...parts.part import Estimator
 from ...parts.trees import SurvivalForest, Trees, TreeSum

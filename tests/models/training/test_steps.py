@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lifelines.statistics import logrank_test
 from sklearn.metrics import mutual_info_score
 
-from cohortlens.core.development.follow_up import learning_outcome
+from cohortlens.core.development.learning.follow_up import learning_outcome
 from cohortlens.data.errors import InputError
 from cohortlens.models.training.budget import BUDGETS
 from cohortlens.models.training.contest import Contest, fit_all, hold_contest, tune_all

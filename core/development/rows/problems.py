@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ...data.cohort import Cohort
-from ...data.columns import label, numbers_of
-from ...data.errors import InputError
-from ...data.landmarks import landmark_table
-from ...data.roles import code_outcome
-from ...validation.arrays import Floats
-from ..dynamic.landmarks import chosen_landmarks
-from ..dynamic.records import read_records
-from ..intake.mapping import mapped_cohort
-from ..intake.rows import Exclusion
-from .claims.features import OUTCOME, build_claims_table
-from .plan import LONG_TABLE, SHAPING, Plan
+from ....data.cohort import Cohort
+from ....data.columns import label, numbers_of
+from ....data.errors import InputError
+from ....data.landmarks import landmark_table
+from ....data.roles import code_outcome
+from ....validation.arrays import Floats
+from ...dynamic.landmarks import chosen_landmarks
+from ...dynamic.records import read_records
+from ...intake.mapping import mapped_cohort
+from ...intake.rows import Exclusion
+from ..claims.features import OUTCOME, build_claims_table
+from ..plan import LONG_TABLE, SHAPING, Plan
 from .predictors import require_columns
 
 MOST_THRESHOLDS = 9

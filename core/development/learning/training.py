@@ -5,28 +5,28 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.cohort import Cohort
-from ...data.errors import InputError
-from ...data.variables import Variable
-from ...models.composed import ComposedModel, input_matrix
-from ...models.description import Description, Development
-from ...models.training.budget import BUDGETS
-from ...models.training.contest import Contest, fit_all, hold_contest, tune_all
-from ...models.training.fitted import Settings
-from ...models.training.learners.catalogue import learner_label
-from ...models.training.preparing import encoded, learn_steps
-from ...models.training.sample import Sample, mean_over_folds
-from ...models.training.selection.chains import kept_by, select
-from ...models.training.selection.traces import Selected
-from ...models.training.splits import patients_with_event, seed_of, share_of
-from ...validation.arrays import Floats, Ints
-from ...validation.comparison.cutoffs import chi_square_cutoffs, maximally_selected
-from ...validation.outcome import Outcome
-from ..jobs.progress import Progress
-from ..privacy import Privacy
+from ....data.cohort import Cohort
+from ....data.errors import InputError
+from ....data.variables import Variable
+from ....models.composed import ComposedModel, input_matrix
+from ....models.description import Description, Development
+from ....models.training.budget import BUDGETS
+from ....models.training.contest import Contest, fit_all, hold_contest, tune_all
+from ....models.training.fitted import Settings
+from ....models.training.learners.catalogue import learner_label
+from ....models.training.preparing import encoded, learn_steps
+from ....models.training.sample import Sample, mean_over_folds
+from ....models.training.selection.chains import kept_by, select
+from ....models.training.selection.traces import Selected
+from ....models.training.splits import patients_with_event, seed_of, share_of
+from ....validation.arrays import Floats, Ints
+from ....validation.comparison.cutoffs import chi_square_cutoffs, maximally_selected
+from ....validation.outcome import Outcome
+from ...jobs.progress import Progress
+from ...privacy import Privacy
+from ..plan import Plan
+from ..rows.predictors import LeftOut, unusable
 from .follow_up import learning_outcome, risk_times
-from .plan import Plan
-from .predictors import LeftOut, unusable
 
 FEWEST_EVENTS = 10
 TIER_NAMES = {1: ("Low risk", "High risk"), 2: ("Low risk", "Moderate risk", "High risk")}

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...data.cohort import Cohort
-from ...data.columns import level_key, levels_of, numbers_of
-from ...data.errors import InputError, nearest, quoted
-from ...data.roles import looks_like_identifier, named_like_an_outcome
-from ...data.variables import Variable
-from ...models.training.sample import Sample
-from .plan import Plan
+from ....data.cohort import Cohort
+from ....data.columns import level_key, levels_of, numbers_of
+from ....data.errors import InputError, nearest, quoted
+from ....data.roles import looks_like_identifier, named_like_an_outcome
+from ....data.variables import Variable
+from ....models.training.sample import Sample
+from ..plan import Plan
 
 MOST_LEVELS, MOST_COLUMNS = 30, 1_000
 GIVES_THE_OUTCOME = "Gives the outcome away"

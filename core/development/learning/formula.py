@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...models.composed import ComposedModel
-from ...models.formula.building import formula_from_coefficients, term
-from ...models.formula.model import FormulaModel
-from ...models.parts.estimators import Hazards, Linear, OnScore
+from ....models.composed import ComposedModel
+from ....models.formula.building import formula_from_coefficients, term
+from ....models.formula.model import FormulaModel
+from ....models.parts.estimators import Hazards, Linear, OnScore
 
 
 def coefficients_of(model: ComposedModel) -> list[tuple[str, str | None, float]]:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...validation.arrays import Floats
-from ...validation.outcome import Outcome
-from ..study.study import Study
+from ....validation.arrays import Floats
+from ....validation.outcome import Outcome
+from ...study.study import Study
 
 
 def risk_times(study: Study) -> Floats:

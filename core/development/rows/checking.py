@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...data.cohort import Cohort
-from ...data.errors import InputError, quoted
-from ...data.variables import Variable
-from ...models.model import Model
-from ..analyses.analysis import analyse
-from ..intake.preparation import Rows, eligible_cohort, prepare, prepare_rows
-from ..jobs.progress import unwatched
-from ..report.report import Report
-from ..run import Run
-from ..study.study import Study
-from .plan import Plan
+from ....data.cohort import Cohort
+from ....data.errors import InputError, quoted
+from ....data.variables import Variable
+from ....models.model import Model
+from ...analyses.analysis import analyse
+from ...intake.preparation import Rows, eligible_cohort, prepare, prepare_rows
+from ...jobs.progress import unwatched
+from ...report.report import Report
+from ...run import Run
+from ...study.study import Study
+from ..plan import Plan
 from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..parts.combining import Prepared
-from ..parts.estimators import Hazards, Linear, Logistic
-from ..parts.features import Activation, Projection
-from ..parts.part import Estimator, Step
-from ..parts.steps import Chain, Scale
-from .scikit_trees import boosted_margin, forest_probability, histogram_margin, survival_forest
-from .source import Source, unsupported
+from ...parts.combining import Prepared
+from ...parts.estimators import Hazards, Linear, Logistic
+from ...parts.features import Activation, Projection
+from ...parts.part import Estimator, Step
+from ...parts.steps import Chain, Scale
+from ..source import Source, unsupported
+from .trees import boosted_margin, forest_probability, histogram_margin, survival_forest
 
 
 def _logistic(fitted: Any) -> Estimator:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...data.errors import InputError
-from ..parts.estimators import Hazards, Logistic
-from ..parts.part import Estimator, require
-from ..parts.trees import Trees, TreeSum
+from ....data.errors import InputError
+from ...parts.estimators import Hazards, Logistic
+from ...parts.part import Estimator, require
+from ...parts.trees import Trees, TreeSum
+from ..source import Source, unsupported
 from .category_splits import CategorySplits
-from .source import Source, unsupported
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...validation.arrays import Floats
-from ..parts.estimators import Probability
-from ..parts.part import Estimator
-from ..parts.trees import SurvivalForest, Trees, TreeSum
-from .source import unsupported
+from ....validation.arrays import Floats
+from ...parts.estimators import Probability
+from ...parts.part import Estimator
+from ...parts.trees import SurvivalForest, Trees, TreeSum
+from ..source import unsupported
 
 
 def _flattened(trees: Sequence[Any]) -> Trees:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...data.errors import InputError
-from ..parts.estimators import Logistic
-from ..parts.part import Estimator
-from ..parts.trees import Trees, TreeSum
+from ....data.errors import InputError
+from ...parts.estimators import Logistic
+from ...parts.part import Estimator
+from ...parts.trees import Trees, TreeSum
+from ..source import Source, unsupported
 from .category_splits import CategorySplits
-from .source import Source, unsupported
 
 # The bits of a split's decision_type.
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..parts.combining import Prepared
-from ..parts.part import Estimator, require
-from ..parts.steps import Beside, Chain, Lookup
+from ...parts.combining import Prepared
+from ...parts.part import Estimator, require
+from ...parts.steps import Beside, Chain, Lookup
 
 _MOST_CELLS = 50_000_000
 

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...data.cohort import Cohort
-from ...validation.comparison.folds import friedman, nemenyi
-from ...validation.comparison.significance import independent_difference
-from ...validation.contrasts import paired_difference
-from ...validation.estimate import Estimate, Key
-from ...validation.evaluation import Prediction, evaluate
-from ...validation.measures.auc import Auc
-from ...validation.measures.concordance import Concordance
-from ...validation.measures.overall import Brier, ObservedOverExpected
-from ...validation.outcome import CASE, Outcome
-from ...validation.resampling import Resampling
-from ..intake.rows import Exclusion
-from ..privacy import SUPPRESSED, Count, Privacy
+from ....data.cohort import Cohort
+from ....validation.comparison.folds import friedman, nemenyi
+from ....validation.comparison.significance import independent_difference
+from ....validation.contrasts import paired_difference
+from ....validation.estimate import Estimate, Key
+from ....validation.evaluation import Prediction, evaluate
+from ....validation.measures.auc import Auc
+from ....validation.measures.concordance import Concordance
+from ....validation.measures.overall import Brier, ObservedOverExpected
+from ....validation.outcome import CASE, Outcome
+from ....validation.resampling import Resampling
+from ...intake.rows import Exclusion
+from ...privacy import SUPPRESSED, Count, Privacy
+from ..plan import Plan
+from ..record import DevelopmentRecord, Split
+from ..rows.predictors import LeftOut
 from .formula import coefficients_of
-from .plan import Plan
-from .predictors import LeftOut
-from .record import DevelopmentRecord, Split
 from .training import Trained
 
 

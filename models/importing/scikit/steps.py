@@ -7,10 +7,10 @@ from typing import Any, cast, get_args
 import numpy as np
 import pandas as pd
 
-from ..parts.features import Function, Products, Projection, Spline
-from ..parts.part import Step
-from ..parts.steps import Beside, Chain, Columns, Fill, Gaps, Lookup, Scale
-from .source import unsupported
+from ...parts.features import Function, Products, Projection, Spline
+from ...parts.part import Step
+from ...parts.steps import Beside, Chain, Columns, Fill, Gaps, Lookup, Scale
+from ..source import unsupported
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Follows a recipe on the training rows, and records what came of it."""

@@ -1,0 +1,1 @@
+"""What a development learns from and is judged on: its tables, its candidate predictors and their checks."""

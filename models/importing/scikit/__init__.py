@@ -1,0 +1,1 @@
+"""scikit-learn and scikit-survival: preprocessing, estimators and their trees."""
