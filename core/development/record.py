@@ -36,7 +36,8 @@ class Companion:
 @dataclass(frozen=True)
 class DevelopmentRecord:
     """`fold_scores` is by selection and learner. `rivals` holds each learner's measures on the test rows, and
-    `nemenyi` the p-values between learners, both for the winning selection."""
+    `nemenyi` the p-values between learners, both for the winning selection. `wilcoxon` compares the winner's folds
+    with those of `runner_up`, the best of the other learners."""
 
     recipe: Recipe
     budget: BudgetName
@@ -67,6 +68,8 @@ class DevelopmentRecord:
     apparent: Estimate
     optimism: Estimate
     rivals: dict[str, dict[str, Estimate]]
+    runner_up: str | None = None
+    wilcoxon: Significance | None = None
     claims: ClaimsSettings | None = None
     landmarks: bool = False
     companions: list[Companion] = field(default_factory=list)

@@ -3,13 +3,11 @@
 import hashlib
 from dataclasses import replace
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ...data.cohort import Cohort
 from ...data.errors import InputError, quoted
 from ...models.training.learners.catalogue import learner_label
-from ...models.training.splits import share_of
 from ..jobs.progress import Progress, unwatched
 from ..sources.cohorts import open_cohort
 from ..store.models import register_model
@@ -20,7 +18,8 @@ from .learning.training import train
 from .plan import SHAPING, Plan
 from .record import Companion, DevelopmentRecord
 from .report.document import DevelopmentReport
-from .rows.checking import check_external, check_test_rows, checked_rows, judge
+from .rows.checking import check_external, check_test_rows, judge
+from .rows.dividing import divide
 from .rows.predictors import GIVES_THE_OUTCOME, NAMED_LIKE_AN_OUTCOME
 from .rows.problems import Problem, problems_of
 
@@ -66,31 +65,22 @@ def keep(report: DevelopmentReport) -> str:
 
 def _develop_one(problem: Problem, original: Plan, supplied: Cohort, progress: Progress) -> DevelopmentReport:
     progress(0.0, "Checking the cohort")
-    plan, prepared, variables, left_out = checked_rows(problem.plan, problem.cohort)
-    assert prepared.outcome is not None
-    rows, outcome = np.flatnonzero(prepared.analysed), prepared.outcome
-    held = share_of(outcome, plan.recipe.test_share, plan.seed)
-    test_rows = replace(
-        prepared.cohort.take(rows[held]),
-        name=f"{supplied.name} (test rows)",
-        digest=hashlib.sha256(f"{supplied.digest} test {plan.seed}".encode()).hexdigest(),
-    )
-    training_rows, applied = replace(prepared.cohort.take(rows[~held]), digest=supplied.digest), plan.changed(*_APPLIED)
-    check_test_rows(applied, test_rows)
+    division = divide(problem, supplied)
+    plan, applied = division.plan, division.plan.changed(*_APPLIED)
+    check_test_rows(applied, division.test.cohort)
     if problem.external:
-        check_external(plan, problem.external, training_rows, variables)
+        check_external(plan, problem.external, division.training.cohort, division.variables)
     # One BLAS thread each: the tasks already fill the cores, and sums then never depend on how many there are.
     with threadpool_limits(1):
-        trained = train(plan, training_rows, outcome.take(~held), variables, lambda d, a: progress(0.05 + 0.8 * d, a))
+        trained = train(plan, division.training, division.variables, lambda d, a: progress(0.05 + 0.8 * d, a))
 
     progress(0.85, "Judging the model on the test rows")
-    exclusions = [*problem.exclusions, *prepared.exclusions]
-    record = record_of(plan, trained, (outcome.take(~held), outcome.take(held)), test_rows, exclusions, left_out)
+    record = record_of(division, trained)
     models = [trained.models[name] for name in dict.fromkeys([trained.learner, "regression"]) if name in trained.models]
     sources = [f"store:{model.digest}" for model in models]
     changes = {"tier_cutoffs": plan.tier_cutoffs or trained.cutoffs}
     changes |= {"explain": True} if plan.recipe.shap and plan.explain is None else {}
-    results = judge(applied.study(sources, **changes), test_rows, models).results
+    results = judge(applied.study(sources, **changes), division.test.cohort, models).results
     results.details["development"] = record = replace(record, landmarks=problem.landmarks)
     results.cohort_digest = supplied.digest
     results.caveats[:0] = _caveats(record, bool(problem.external))

@@ -22,7 +22,9 @@ def as_formula(model: ComposedModel) -> FormulaModel | None:
     estimator, about = model.estimator, model.about
     if not isinstance(estimator, OnScore) or not isinstance(estimator.inner, Linear):
         return None
-    keys = about.model_dump(include={"title", "outcome", "time_unit", "horizon", "tiers", "development"})
+    keys = about.model_dump(
+        include={"title", "outcome", "time_unit", "horizon", "tiers", "tier_horizon", "development"}
+    )
     link = "logistic"
     if isinstance(estimator, Hazards):
         link = "cox" if model.ignores_competing_events else "fine_gray"

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ....data.cohort import Cohort
 from ....data.errors import InputError
 from ....data.variables import Variable
 from ....models.composed import ComposedModel, input_matrix
-from ....models.description import Description, Development
 from ....models.training.budget import BUDGETS
 from ....models.training.contest import Contest, fit_all, hold_contest, tune_all
 from ....models.training.fitted import Settings
@@ -23,13 +21,14 @@ from ....validation.arrays import Floats, Ints
 from ....validation.comparison.cutoffs import chi_square_cutoffs, maximally_selected
 from ....validation.outcome import Outcome
 from ...jobs.progress import Progress
-from ...privacy import Privacy
 from ..plan import Plan
+from ..rows.dividing import Part
 from ..rows.predictors import LeftOut, unusable
+from .describing import describe, of_learner, with_tiers
 from .follow_up import learning_outcome, risk_times
 
 FEWEST_EVENTS = 10
-TIER_NAMES = {1: ("Low risk", "High risk"), 2: ("Low risk", "Moderate risk", "High risk")}
+_CROSS_VALIDATING = "Cross-validating the whole recipe"
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,9 @@ class Trained:
         return self.models[self.learner]
 
 
-def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Variable], progress: Progress) -> Trained:
-    """`cohort` and `outcome` hold the training rows."""
-    recipe, budget, times = plan.recipe, BUDGETS[plan.budget], risk_times(plan)
-    target, horizon = learning_outcome(outcome, times[-1], plan.seed), next(iter(plan.horizon_times()), 0.0)
+def train(plan: Plan, training: Part, variables: dict[str, Variable], progress: Progress) -> Trained:
+    recipe, budget, times, cohort = plan.recipe, BUDGETS[plan.budget], risk_times(plan), training.cohort
+    target, horizon = learning_outcome(training.outcome, times[-1], plan.seed), next(iter(plan.horizon_times()), 0.0)
 
     def read(most: int, wanted: dict[str, Variable], among: Ints) -> Sample:
         rows = among[share_of(target.take(among), min(most / len(among), 1), seed_of(plan.seed, 1))]
@@ -67,23 +65,17 @@ def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Var
             x[:, place] = input_matrix(variable.read(part.column(name)).to_frame(name), {name: variable})[:, 0]
         return Sample(x, np.arange(len(wanted)), wanted, target.take(rows), times, horizon)
 
-    searched = read(budget.search_rows, variables, np.arange(len(target)))
-    left_out = unusable(searched, plan)
-    variables = {name: variable for name, variable in variables.items() if name not in left_out}
-    if not variables:
-        reasons = "; ".join(f"'{name}': {reason.lower()}" for name, reason in list(left_out.items())[:5])
-        raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
+    left_out = unusable(read(budget.search_rows, variables, np.arange(len(target))), plan)
+    variables = _remaining(variables, left_out)
     usable = _complete_enough(cohort, variables, recipe.drop_rows_over)
     _require_events(target.take(usable), horizon)
     searched = read(budget.search_rows, variables, usable)
     _require_events(searched.outcome, horizon)
 
-    progress(0.0, "Cross-validating the whole recipe")
-    contest = hold_contest(
-        searched, recipe, budget, plan.seed, lambda done: progress(0.6 * done, "Cross-validating the whole recipe")
-    )
+    progress(0.0, _CROSS_VALIDATING)
+    contest = hold_contest(searched, recipe, budget, plan.seed, lambda done: progress(0.6 * done, _CROSS_VALIDATING))
     places = contest.winner(recipe, plan.allow_patient_data)
-    selection, learner = list(recipe.selections)[places[0]], recipe.learners[places[1]]
+    selection, winner = list(recipe.selections)[places[0]], recipe.learners[places[1]]
 
     progress(0.6, "Choosing variables on all training rows")
     whole = encoded(searched, learn_steps(searched, recipe, plan.seed))
@@ -91,33 +83,26 @@ def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Var
     names = kept_by(selected[selection], whole)
 
     progress(0.8, "Tuning and fitting the final models")
-    attempts = tune_all(whole.only(names), recipe, budget, plan.seed)
     final = read(budget.final_rows, {name: variables[name] for name in names}, usable)
     sampled = len(final.x) > len(searched.x)
-    kinds = [name for name in recipe.learners if not sampled or name in (learner, "regression")]
+    learners = [name for name in recipe.learners if not sampled or name in (winner, "regression")]
+    attempts = tune_all(whole.only(names), recipe, budget, plan.seed)
     steps = learn_steps(final, recipe, plan.seed)
-    estimators = fit_all(ready := encoded(final, steps), kinds, attempts, recipe, budget)
+    ready = encoded(final, steps)
+    estimators = dict(zip(learners, fit_all(ready, learners, attempts, recipe, budget), strict=True))
 
     cutoffs = _cutoffs(searched, contest.risks[places], recipe.risk_groups)
-    about, scores = _description(plan, cohort, target, final), mean_over_folds(contest.scores)[places[0]]
-    models = {}
-    for name, estimator in zip(kinds, estimators, strict=True):
+    scores = dict(zip(recipe.learners, mean_over_folds(contest.scores)[places[0]].tolist(), strict=True))
+    about, models = describe(plan, cohort, target, final), {}
+    for name, estimator in estimators.items():
         label = learner_label(name, final.binary)
-        score = {"auc" if final.binary else "c_harrell": round(float(scores[recipe.learners.index(name)]), 4)}
-        own: dict[str, object] = {
-            "title": f"{label} ({about.name})",
-            "name": about.name if name == learner else f"plain {name}",
-        }
-        own["development"] = about.development and about.development.model_copy(update={"performance": score})
-        if name == learner and cutoffs and horizon == times[-1]:
-            own["tiers"] = dict(zip((0.0, *cutoffs), TIER_NAMES[len(cutoffs)], strict=True))
-        models[name] = ComposedModel(
-            about.model_copy(update=own), steps.steps, estimator, f"a developed model ({label})"
-        )
+        own = of_learner(about, label, final.binary, scores[name])
+        own = with_tiers(own, cutoffs, final) if name == winner else own.model_copy(update={"name": f"plain {name}"})
+        models[name] = ComposedModel(own, steps.steps, estimator, f"a developed model ({label})")
     return Trained(
         models=models,
         selection=selection,
-        learner=learner,
+        learner=winner,
         contest=contest,
         selected=selected,
         settings={name: attempt.settings for name, attempt in attempts.items()},
@@ -126,8 +111,15 @@ def train(plan: Plan, cohort: Cohort, outcome: Outcome, variables: dict[str, Var
         sparse_rows=len(target) - len(usable),
         searched=searched,
         fitted=final.outcome,
-        apparent=ready.risk_from(models[learner].estimator),
+        apparent=ready.risk_from(estimators[winner]),
     )
+
+
+def _remaining(variables: dict[str, Variable], left_out: LeftOut) -> dict[str, Variable]:
+    if remaining := {name: variable for name, variable in variables.items() if name not in left_out}:
+        return remaining
+    reasons = "; ".join(f"'{name}': {reason.lower()}" for name, reason in list(left_out.items())[:5])
+    raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
 
 
 def _complete_enough(cohort: Cohort, variables: dict[str, Variable], limit: float) -> Ints:
@@ -152,25 +144,3 @@ def _cutoffs(sample: Sample, risk: Floats, groups: int) -> tuple[float, ...]:
     search = {2: maximally_selected, 3: chi_square_cutoffs}.get(groups)
     found = search(sample.outcome, risk, None if sample.binary else sample.horizon) if search else None
     return tuple(sorted({float(f"{value:.3g}") for value in found.values} - {0, 1})) if found else ()
-
-
-def _description(plan: Plan, cohort: Cohort, training: Outcome, final: Sample) -> Description:
-    """It counts all training patients, as the report does, so that no subtraction gives the few that were dropped."""
-
-    inputs = {}
-    for (name, variable), values in zip(final.variables.items(), final.x.T, strict=True):
-        column = pd.Series(values)
-        if variable.levels:
-            column = column.map(dict(enumerate(variable.levels))).astype("category")
-        inputs[name] = variable.summarised(variable.read(column))
-    events = Privacy(plan.min_cell).count(patients_with_event(training.take(training.time <= final.horizon))).exact
-    patients = len(np.unique(training.patient))
-    return Description(
-        allows_for_competing_events=bool(plan.competing_values),
-        name=plan.model_name or plan.recipe.name,
-        outcome=plan.outcome_label or plan.event,
-        inputs=inputs,
-        time_unit=plan.time_unit if plan.time else None,
-        horizon=f"{plan.claims.outcome_days}d" if plan.claims and plan.claims.design == "calendar" else None,
-        development=Development(patients=patients, events=events, setting=cohort.name, cohort_digest=cohort.digest),
-    )

@@ -3,37 +3,51 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from ....data.checks.catalogue import refuse_if_stopped, run_checks
+from ....data.checks.check import Applied, CheckResult, Inspection
 from ....data.cohort import Cohort
 from ....data.errors import InputError, quoted
+from ....data.roles import code_outcome
 from ....data.variables import Variable
 from ....models.model import Model
+from ....validation.outcome import Outcome
 from ...analyses.analysis import analyse
-from ...intake.preparation import Rows, eligible_cohort, prepare, prepare_rows
+from ...intake.preparation import eligible_cohort, prepare, prepare_rows
 from ...jobs.progress import unwatched
 from ...report.report import Report
 from ...run import Run
 from ...study.study import Study
 from ..plan import Plan
-from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables
+
+LEAKAGE = "leakage"
 
 
-def checked_rows(plan: Plan, cohort: Cohort) -> tuple[Plan, Rows, dict[str, Variable], LeftOut]:
-    """The plan with every row of a repeated patient kept, its rows, its candidates and the columns left out.
+def leaking_columns(plan: Plan, training: Cohort, outcome: Outcome, variables: dict[str, Variable]) -> list[str]:
+    """Those that give the outcome away in the training rows. One that was asked for by name stops the run."""
+    inspection = Inspection(
+        training,
+        plan,
+        horizons=plan.horizon_times(),
+        models=(Applied("", variables, None),),
+        coding=code_outcome(training.column(plan.event), plan),
+        analysed=outcome,
+        kept=np.ones(training.rows, bool),
+    )
+    (check,) = run_checks(inspection, plan.overrides, only=[LEAKAGE])
+    if plan.candidates:
+        refuse_if_stopped([check])
+    return [finding.column or "" for finding in check.findings if finding.severity == "stop"]
 
-    A column that gives the outcome away is left out, unless it was asked for by name; then it stops the run.
-    """
-    eligible = eligible_cohort(plan, cohort, {}, plan.seed)[0]
-    if plan.id and plan.id in eligible.kinds and eligible.column(plan.id).dropna().duplicated().any():
-        plan = plan.changed(repeated_rows="all")
-    variables, left_out = candidate_variables(plan, eligible)
-    rows = prepare_rows(plan, cohort, variables, plan.horizon_times(), plan.seed)
-    leaking = [found.column or "" for found in rows.findings if (found.code, found.severity) == ("leakage", "stop")]
-    if leaking and not plan.candidates:
-        left_out |= dict.fromkeys(leaking, GIVES_THE_OUTCOME)
-        variables = {name: variable for name, variable in variables.items() if name not in left_out}
-        rows = prepare_rows(plan, cohort, variables, plan.horizon_times(), plan.seed)
-    rows.refuse_if_stopped()
-    return plan, rows, variables, left_out
+
+def refuse_stops_except(checks: Sequence[CheckResult], columns: Sequence[str]) -> None:
+    """Leakage is judged on the training rows instead, and nothing found in these columns counts."""
+    refuse_if_stopped(
+        replace(check, findings=tuple(finding for finding in check.findings if finding.column not in columns))
+        for check in checks
+        if check.code != LEAKAGE
+    )
 
 
 def check_external(plan: Plan, external: Cohort, training: Cohort, variables: dict[str, Variable]) -> None:

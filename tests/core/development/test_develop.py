@@ -101,6 +101,16 @@ def test_nothing_about_the_test_rows_reaches_the_model(patients):
     assert held_out(first, "auc")["estimate"] != held_out(second, "auc")["estimate"]
 
 
+def test_risk_groups_name_their_horizon_and_the_winner_meets_its_runner_up(patients):
+    settings = SURVIVAL | {"horizons": ["2y", "5y"]}
+    report = develop(patients, recipe=own("regression", "tree", risk_groups=2), **settings, **FAST)
+    for model in (report.model, report.formula):
+        assert list(model.description.tiers) == [0, *report.record.cutoffs]
+        assert Duration.parse(model.description.tier_horizon, None) == Duration(2, "years")
+    # The regression wins all three folds: R's wilcox.test gives V = 6 and p = 0.25.
+    assert (report.record.runner_up, report.record.wilcoxon.p_value) == ("tree", 0.25)
+
+
 def test_a_patients_copies_never_straddle_the_split(simulate):
     """A forest would recognise the copies, and seem to have skill."""
     noise = (

@@ -7,13 +7,13 @@ from lifelines import KaplanMeierFitter
 from sklearn.tree import DecisionTreeClassifier
 from sksurv import datasets
 from sksurv.ensemble import RandomSurvivalForest
+from sksurv.metrics import integrated_brier_score
 from sksurv.util import Surv
 
 from cohortlens.models.training.learners.forest import grow_forest
 from cohortlens.models.training.learners.trees import fit_forest
 from cohortlens.models.training.sample import Sample
 from cohortlens.models.training.splits import folds_of
-from cohortlens.validation.comparison.over_time import integrated_brier
 from cohortlens.validation.outcome import Outcome
 
 
@@ -55,6 +55,7 @@ def test_it_predicts_as_well_as_scikit_survivals_forest(load):
         )
         theirs[held] = 1 - curves[:, np.searchsorted(peer.unique_times_, times, side="right") - 1]
     concordance = whole.scores([ours[:, -1], theirs[:, -1]])
-    brier = [integrated_brier(whole.outcome, times, risks).value for risks in (ours, theirs)]
+    y = Surv.from_arrays(event, time)
+    brier = [integrated_brier_score(y, y, 1 - risks, times) for risks in (ours, theirs)]
     assert concordance[0] == pytest.approx(concordance[1], abs=0.01)
     assert brier[0] == pytest.approx(brier[1], abs=0.005)
