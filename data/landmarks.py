@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..validation.arrays import Flags, Floats, Ints
-from ..validation.outcome import Outcome
+from ..validation.outcome import LOST, Outcome
 from .errors import InputError, quoted
 
 MOST_LANDMARKS = 2_000
@@ -79,6 +79,14 @@ class LandmarkTable:
     def take(self, rows: Ints | Flags) -> "LandmarkTable":
         inputs, measured = (frame.iloc[rows].reset_index(drop=True) for frame in (self.inputs, self.measured))
         return LandmarkTable(self.landmark[rows], inputs, measured, self.outcome.take(rows))
+
+    def has_full_window(self, window: float) -> Flags:
+        """False for every row of a landmark at which the last patient is lost before the window ends.
+
+        Nothing is known of the rest of such a window. Pooled with other landmarks, it would borrow their risks."""
+        time, lost = pd.Series(self.outcome.time), self.outcome.state_at(window) == LOST
+        longest, longest_lost = (t.groupby(self.landmark).transform("max") for t in (time, time.where(lost, 0)))
+        return (longest_lost < longest).to_numpy()
 
 
 def per_patient(patient: Ints, values: Floats, what: str) -> Floats:

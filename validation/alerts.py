@@ -8,6 +8,8 @@ import numpy as np
 
 from .arrays import Flags, Floats, ratio, weighted_sum
 from .estimate import Estimate, not_estimable, percentile
+from .evaluation import evaluate
+from .measures.overall import ObservedRisk
 from .outcome import CASE, Outcome
 from .resampling import Resampling, poisson_counts
 from .tasks import map_tasks
@@ -20,7 +22,7 @@ class Alerts:
 
     checks: Floats
     alerts: Floats
-    true_alerts: Floats
+    warned: Flags
     event: Flags
     lead_time: Floats
     lead_time_within_window: Floats
@@ -36,11 +38,7 @@ class Alerts:
         checks, alerts, true_alerts, event = (
             np.bincount(patient, counted) for counted in (None, alerted, true, outcome.status == CASE)
         )
-        return cls(checks, alerts, true_alerts, event > 0, earliest[0], earliest[1])
-
-    @property
-    def warned(self) -> Flags:
-        return self.true_alerts > 0
+        return cls(checks, alerts, true_alerts > 0, event > 0, earliest[0], earliest[1])
 
     def measures(self, counts: Floats) -> dict[str, Floats]:
         """Each measure under each column of patient counts."""
@@ -50,7 +48,6 @@ class Alerts:
             "patients_alerted": ratio(total(alerted), counts.sum(axis=0)),
             "alerted_without_event": ratio(total(alerted & ~self.event), total(~self.event)),
             "alert_rate": ratio(alerts, total(self.checks)),
-            "true_alerts": ratio(total(self.true_alerts), alerts),
             "events_warned": ratio(warned, total(self.event)),
             "alerts_per_event": ratio(alerts, warned),
             "lead_time": _median(self.lead_time[self.warned], counts[self.warned]),
@@ -59,7 +56,7 @@ class Alerts:
 
 
 def alert_burden(alerts: Alerts, resampling: Resampling) -> dict[str, Estimate]:
-    """The measures, with limits from resampling patients."""
+    """What was seen during follow-up, with limits from resampling patients."""
     patients = len(alerts.checks)
     blocks = map_tasks(partial(_resampled, alerts, resampling.seed), resampling.blocks(patients))
     return {
@@ -68,6 +65,17 @@ def alert_burden(alerts: Alerts, resampling: Resampling) -> dict[str, Estimate]:
         else not_estimable("No one was alerted or warned, or everyone had the same outcome.")
         for name, value in alerts.measures(np.ones((patients, 1))).items()
     }
+
+
+def true_alert_share(outcome: Outcome, alerted: Flags, window: float, resampling: Resampling) -> Estimate:
+    """The share of alerts that the event follows within the window, by Kaplan-Meier or Aalen-Johansen.
+
+    A plain count would take every alert whose window was cut short by censoring for a false one."""
+    if not alerted.any():
+        return not_estimable("No one was alerted.")
+    return evaluate(outcome.take(alerted), window, [], resampling=resampling, measures=[ObservedRisk]).get(
+        "observed_risk"
+    )
 
 
 def _resampled(alerts: Alerts, seed: int, numbers: range) -> dict[str, Floats]:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.columns import levels_of
+from ...data.durations import Duration
 from ...data.errors import InputError
-from ...validation.alerts import Alerts, alert_burden
+from ...validation.alerts import Alerts, alert_burden, true_alert_share
 from ...validation.arrays import Ints
 from ...validation.estimate import Estimate, Key
 from ...validation.evaluation import Prediction, evaluate
@@ -20,9 +21,10 @@ from ...validation.outcome import CASE
 from ...validation.resampling import Resampling
 from ..analyses.model.provenance import seen_before
 from ..analyses.publishing import FROM_EVENT_COUNT, publish
-from ..explanations.sample import explain_sample, has_quick_explanation, input_label
+from ..explanations.sample import explain_sample, has_quick_explanation
 from ..explanations.summary import summarise
 from ..jobs.progress import Progress
+from ..prediction.labels import input_label
 from ..privacy import SUPPRESSED, Count, Privacy
 from ..results import Address, ModelFacts, Results
 from .tracking import Tracking
@@ -58,13 +60,20 @@ def analyse_tracking(tracking: Tracking, progress: Progress) -> Results:
     results, windows = _empty_results(tracking), study.horizon_times()
     reported = _reported_landmarks(tracking)
     subgroups = {column: _levels(tracking, column) for column in tracking.groups.columns}
-    for place in range(len(windows)):
+    for place, window in enumerate(windows):
         progress(0.15 + 0.6 * place / len(windows), "Validating at each landmark")
-        _judge(tracking, results, place, {None: np.arange(len(table))}, (*MEASURES, SmoothCalibration))
+        judged = tracking.judged(window)
+        _judge(tracking, results, place, {None: np.flatnonzero(judged)}, (*MEASURES, SmoothCalibration))
         for landmark in reported:
             _judge(tracking, results, place, {landmark_group(landmark): np.flatnonzero(table.landmark == landmark)})
         for column, levels in subgroups.items():
-            _judge(tracking, results, place, {f"{column}={level}": rows for level, rows in levels.items()})
+            groups = {f"{column}={level}": rows[judged[rows]] for level, rows in levels.items()}
+            _judge(tracking, results, place, groups)
+        if not judged.all():
+            results.caveats.append(
+                f"Landmarks from {Duration(float(table.landmark[~judged].min()), study.time_unit or 'days')} on are "
+                f"left out of the combined results: no one was followed for {study.duration(window)} after them."
+            )
     progress(0.75, "Counting alerts")
     for threshold in tracking.thresholds:
         _alerts(tracking, results, threshold, privacy)
@@ -98,7 +107,6 @@ def _empty_results(tracking: Tracking) -> Results:
     study, candidate, cohort = tracking.study, tracking.candidate, tracking.cohort
     model, windows = candidate.model, study.horizon_times()
     risk_at: list[float | None] = [time for time in windows if candidate.has_risk(study.duration(time))]
-    use = model.description.intended_use if model.description else None
     return Results(
         study=study,
         kind=tracking.table.outcome.kind,
@@ -106,18 +114,19 @@ def _empty_results(tracking: Tracking) -> Results:
         cohort_digest=cohort.digest,
         models=[
             ModelFacts(
-                candidate.name,
-                study.model_name or model.title,
-                model.citation,
-                model.method,
-                model.digest,
-                [*model.inputs],
-                use,
-                risk_at,
+                name=candidate.name,
+                title=study.model_name or model.title,
+                citation=model.citation,
+                method=model.method,
+                digest=model.digest,
+                inputs=[*model.inputs],
+                intended_use=model.description and model.description.intended_use,
+                risk_at=risk_at,
             )
         ],
         horizons=[*windows],
         thresholds=tracking.thresholds,
+        findings=tracking.doubts,
         labels={name: input_label(model, name) for name in model.inputs},
     )
 
@@ -165,7 +174,7 @@ def _judge(
     others = [size - count for size, count in zip(sizes, events, strict=True)]
     shown = zip(*(privacy.parts(counts) for counts in (sizes, events, others)), strict=True)
     for (group, rows), size, count, parts in zip(groups.items(), sizes, events, shown, strict=True):
-        if privacy.is_small(size):
+        if not size or privacy.is_small(size):
             continue
         found = evaluate(outcome.take(rows), window, [whole.take(rows)], resampling=resampling, measures=measures)
         estimates = found.estimates | {Key("n"): Estimate(float(size)), Key("events"): Estimate(float(count))}
@@ -179,7 +188,10 @@ def _judge(
 
 def _alerts(tracking: Tracking, results: Results, threshold: float, privacy: Privacy) -> None:
     study, window = tracking.study, tracking.study.horizon_times()[tracking.lead]
-    alerts = Alerts.of(tracking.table.outcome, tracking.alerted(threshold), window)
+    outcome, reached = tracking.table.outcome, tracking.alerted(threshold)
+    alerts, resampling = Alerts.of(outcome, reached, window), Resampling(study.bootstrap, study.seed, len(outcome))
+    found = alert_burden(alerts, resampling)
+    found["true_alerts"] = true_alert_share(outcome, reached & tracking.judged(window), window, resampling)
     alerted, event, warned = alerts.alerts > 0, alerts.event, alerts.warned
     reveals = {
         "patients_alerted": [alerted, ~alerted],
@@ -188,7 +200,7 @@ def _alerts(tracking: Tracking, results: Results, threshold: float, privacy: Pri
         "events_warned": [event & ~warned],
         "alerts_per_event": [event & ~warned],
     }
-    for metric, estimate in alert_burden(alerts, Resampling(study.bootstrap, study.seed)).items():
+    for metric, estimate in found.items():
         cells = [*reveals.get(metric, []), *([] if metric in ("patients_alerted", "alert_rate") else [warned, event])]
         address = Address(metric, tracking.candidate.name, window, None, threshold)
         results.values[address] = SUPPRESSED if privacy.is_small(*(cell.sum() for cell in cells)) else estimate

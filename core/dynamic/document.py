@@ -7,7 +7,8 @@ from ...data.durations import Duration
 from ...validation.estimate import Estimate
 from ..explanations.blocks import group_blocks, method_text, overall_blocks
 from ..explanations.summary import ExplanationSummary
-from ..metrics import Style
+from ..metrics import METRICS, Style
+from ..privacy import SUPPRESSED
 from ..report.answers.questions import CLOSE_RATIO
 from ..report.document import Axis, Block, Bullets, Chart, Document, Facts, Figure, Paragraph, Section, Series, Table
 from ..report.letterhead import read_letterhead
@@ -29,24 +30,14 @@ from ..report.sections.summary import hashes
 from ..results import Results
 from .analysis import ENDINGS, Landmarks, landmark_group
 
-_COLUMNS = {
-    "n": "Patients",
-    "events": "Events",
-    "auc": "AUC",
-    "brier": "Brier score",
-    "oe_ratio": "O/E ratio",
-    "calibration_slope": "Calibration slope",
-}
+_COLUMNS = ("n", "events", "auc", "brier", "oe_ratio", "calibration_slope")
 _ALERTS: dict[str, tuple[str, Style]] = {
-    "patients_alerted": ("Patients alerted\nAt least once during follow-up.", "percent"),
-    "alerted_without_event": (
-        "Alerted needlessly\nThe same share among patients not seen to have the event.",
-        "percent",
-    ),
+    "patients_alerted": ("Patients alerted\nAt least once while they were followed.", "percent"),
+    "alerted_without_event": ("Alerted, with no event seen\nThe same among patients not seen to have it.", "percent"),
     "alert_rate": ("Predictions that alert\nThe share of all predictions that reach the threshold.", "percent"),
-    "true_alerts": ("True alerts\nThe share of alerts that the event followed within the window.", "percent"),
-    "events_warned": ("Events warned of\nThe share with an alert in the window before them.", "percent"),
-    "alerts_per_event": ("Alerts per true event\nAll alerts, divided by the events warned of.", "number"),
+    "true_alerts": ("True alerts\nThe share of alerts that the event follows within the window.", "percent"),
+    "events_warned": ("Events warned of\nOf those seen, the share with an alert in the window before.", "percent"),
+    "alerts_per_event": ("Alerts per event warned of\nAll alerts, divided by the events warned of.", "number"),
     "lead_time": ("Lead time ({unit})\nFrom the first alert to an event warned of; the median.", "number"),
     "lead_time_within_window": ("Lead time in the window ({unit})\nThe same from the first true alert.", "number"),
 }
@@ -98,7 +89,9 @@ def _performance_sentences(results: Results, record: Landmarks) -> str:
     auc, ratio = (_get(results, metric, record.window) for metric in ("auc", "oe_ratio"))
     subject = f"{results.study.outcome_label or 'the event'} within the next {results.study.duration(record.window)}"
     if auc is None or auc.value is None:
-        return f"There are too few patients with or without {subject} to judge the model."
+        if auc is None or auc == SUPPRESSED:
+            return f"There are too few patients with or without {subject} to judge the model."
+        return f"The model cannot be judged for {subject}. {auc.reason}"
     verdict = {1: "", 0: ", not clearly better than chance", -1: ", so it runs backwards"}[side(auc, 0.5)]
     text = (
         f"Over all the times of prediction (landmarks), the model ranks patients by their risk of {subject} with an "
@@ -128,7 +121,7 @@ def _alert_sentence(results: Results, record: Landmarks) -> str:
     if alerted == 0:
         return f"No patient ever reaches {_threshold(results, at)}, so it would raise no alert and miss every event."
     effects = [] if alerted is None else [f"flag {number(alerted, 'percent')} of patients"]
-    effects += [] if warned is None else [f"warn of {number(warned, 'percent')} of events"]
+    effects += [] if warned is None else [f"warn of {number(warned, 'percent')} of the events seen"]
     text = f"Alerting at {_threshold(results, at)} would {listed(effects)}." if effects else ""
     if lead is not None:
         text += f" The first alert comes a median of {plain(lead)} {results.study.time_unit} before the event"
@@ -140,11 +133,12 @@ def _measures(results: Results, caption: str, first: str, rows: list[tuple[str, 
     """A row for each label, window and group that has results."""
     found = [(label, {m: _get(results, m, window, group) for m in _COLUMNS}) for label, window, group in rows]
     metrics = [metric for metric in _COLUMNS if any(cells[metric] for _, cells in found)]
+    meanings = [f"{METRICS[m].label}: {METRICS[m].meaning}" for m in metrics if m not in ("n", "events")]
     return Table(
         caption=caption,
-        columns=[first, *(_COLUMNS[metric] for metric in metrics)],
+        columns=[first, *(METRICS[metric].label for metric in metrics)],
         rows=[[label, *(shown(m, cells[m], gap="\n") for m in metrics)] for label, cells in found if cells["n"]],
-        note=reasons([cell for _, cells in found for cell in cells.values()]),
+        note=" ".join([*meanings, reasons([cell for _, cells in found for cell in cells.values()])]).strip(),
     )
 
 
@@ -177,7 +171,7 @@ def _summary(results: Results, record: Landmarks, sentences: str) -> Iterator[Bl
         caption = "A useful model's prediction rises before the event, and its risks lie near the diagonal."
         yield Figure(charts=charts, caption=caption)
     limit = "This study looks back: it does not show that acting on the alerts would help patients."
-    yield Bullets(items=[*results.caveats, limit])
+    yield Bullets(items=[*map(str, results.findings), *results.caveats, limit])
     yield Facts(items=hashes(results))
 
 
@@ -185,7 +179,10 @@ def _landmarks(results: Results, record: Landmarks) -> Iterator[Block]:
     unit = results.study.time_unit
     charts = [
         Chart(
-            title=title, x=Axis(label=f"Landmark ({unit})"), y=Axis(label=_COLUMNS[metric], rules=[ideal]), series=lines
+            title=title,
+            x=Axis(label=f"Landmark ({unit})"),
+            y=Axis(label=METRICS[metric].label, rules=[ideal]),
+            series=lines,
         )
         for metric, title, ideal in (("auc", "Ranking", 0.5), ("oe_ratio", "Observed over predicted risk", 1))
         if (lines := list(_by_landmark(results, record, metric)))
@@ -224,7 +221,7 @@ def _alerts(results: Results, record: Landmarks) -> Iterator[Block]:
         ],
         widths=[2.0, *[1.0] * len(results.thresholds)],
         note="Every prediction that reaches the threshold is an alert, so more frequent landmarks give more. "
-        "An alert that no event was seen to follow is not counted as true. "
+        "True alerts allow for patients who were lost; the other rows count what was seen during follow-up. "
         + reasons([cell for cells in found.values() for cell in cells]),
     )
 
@@ -260,7 +257,7 @@ def _methods(results: Results, record: Landmarks, explained: ExplanationSummary 
             if record.left_out.high
             else ""
         ),
-        "Model": f"{model.method} {model.citation or ''}",
+        "Model": " ".join(filter(None, (model.citation, model.method))),
         "Outcome": f"{competing} Censoring is allowed for by inverse weighting, estimated within the rows of each "
         "table line; over all landmarks together, this assumes that it is alike at each. Patients and Events count "
         "people, not predictions.",

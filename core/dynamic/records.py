@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from ...data.durations import DAYS
 from ...data.errors import InputError, nearest, quoted
 from ...data.landmarks import History, per_patient
 from ...data.roles import code_outcome
-from ...data.specifications import specify
 from ...validation.arrays import Floats, Ints
 from ..intake.outcomes import with_outcome
 from ..study.data import DataSettings
@@ -84,11 +82,8 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
     )
 
 
-def other_code(cohort: Cohort, settings: dict[str, Any]) -> str | None:
+def other_code(cohort: Cohort, roles: DataSettings) -> str | None:
     """The outcome code whose meaning is still to be given, if there is one."""
-    roles = specify(
-        DataSettings, {key: settings[key] for key in DataSettings.model_fields if key in settings}, "The study"
-    )
     cohort = with_outcome(roles, cohort)
     undeclared = code_outcome(cohort.column(roles.event), roles).undeclared
     return undeclared[0] if len(undeclared) == 1 and not roles.competing_values else None

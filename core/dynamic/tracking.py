@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...data.checks.check import Finding
 from ...data.cohort import Cohort
 from ...data.columns import match_names
 from ...data.durations import Duration
@@ -16,28 +18,31 @@ from ...data.mapping.rules import Shaping
 from ...models.column import ColumnModel
 from ...models.model import Model
 from ...validation.arrays import Flags, Floats
+from ..explanations.one_patient import place_of_identifier
 from ..intake.candidates import Candidate, candidates_of
-from ..intake.inputs import checked_inputs
+from ..intake.inputs import inspect_inputs
 from ..intake.outcomes import with_outcome
-from ..report.render.spreadsheet import render_csv
+from ..prediction.files import csv_bytes
 from ..sources.cohorts import open_cohort
 from ..sources.models import open_choice
 from ..study.data import END_DATES, DataSettings
 from ..study.explanation import ExplanationSettings
-from ..study.study import Study
+from ..study.study import Study, make_study
 from .landmarks import chosen_landmarks
 from .records import Records, read_records
 
-SETTINGS = {
+_SETTINGS = {
     *("format", "cohort", "categorical", "models", "id", "event", "event_value", "competing_values", "time"),
     *("time_unit", "horizons", "thresholds", "subgroups", "bootstrap", "seed", "min_cell", "title", "outcome_label"),
     *("model_name", "model_time_unit", "index_date", *END_DATES),
     *Shaping.model_fields,
     *(ExplanationSettings.model_fields.keys() - DataSettings.model_fields.keys()),
 }
+# These change who is analysed, so they must be refused rather than passed over.
+_NEVER_DROPPED = {"eligibility", "weight", "data_rules"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tracking:
     """`table` holds the landmarks that have a prediction, `predictions` has a column for each window, and `groups`
     the subgroup columns as known at each landmark. `unpredicted` counts the landmarks left out for want of an input."""
@@ -51,6 +56,7 @@ class Tracking:
     predictions: Floats
     groups: pd.DataFrame
     unpredicted: int
+    doubts: list[Finding]
 
     @property
     def windows(self) -> list[Duration]:
@@ -83,10 +89,21 @@ class Tracking:
     def alerted(self, threshold: float) -> Flags:
         return self.predictions[:, self.lead] >= self.direction * threshold
 
+    def judged(self, window: float) -> Flags:
+        """The rows to validate together. If no landmark has a full window, all stay, and each measure says so."""
+        full = self.table.has_full_window(window)
+        return full if full.any() else ~full
+
+    def find_patient(self, identifier: str) -> int:
+        patient = place_of_identifier(self.records.identifiers, identifier)
+        if patient is None or patient not in self.table.outcome.patient:
+            raise InputError("No patient with a prediction has that identifier. Check it.")
+        return patient
+
     def frame(self) -> pd.DataFrame:
         """A row for each patient and landmark, with the prediction for each window."""
         columns = {
-            "patient": np.array(self.records.identifiers, dtype=object)[self.table.outcome.patient],
+            "patient": pd.Categorical(self.records.identifiers).take(self.table.outcome.patient),
             f"landmark ({self.study.time_unit})": self.table.landmark,
         }
         for window, values in zip(self.windows, self.direction * self.predictions.T, strict=True):
@@ -94,8 +111,7 @@ class Tracking:
         return pd.DataFrame(columns)
 
     def csv(self) -> bytes:
-        frame = self.frame()
-        return render_csv([frame.columns, *frame.itertuples(index=False)])
+        return csv_bytes(self.frame())
 
 
 def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | None = None) -> Tracking:
@@ -105,7 +121,8 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     model, supplied = candidate.model, cohort or open_cohort(study.cohort, study)
     if model.gives_risk and study.alert_thresholds:
         raise InputError(f"'{model.name}' gives risks, so a threshold is between 0 and 1. Write 10% as 0.1.")
-    mapped = checked_inputs(supplied, study, [model])
+    inputs = inspect_inputs(supplied, study, [model])
+    mapped = inputs.accepted()
     roles = (study.id, study.event, study.time, study.measured_at, study.start, *study.date_columns(), *study.subgroups)
     spelled = match_names([name for name in roles if name and name not in mapped.kinds], mapped.kinds)
     mapped = with_outcome(study, mapped.with_columns({name: mapped.column(at) for name, at in spelled.items()}))
@@ -130,13 +147,20 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
         predictions=predictions[predicted],
         groups=groups.iloc[predicted].reset_index(drop=True),
         unpredicted=len(table) - len(predicted),
+        doubts=inputs.published_doubts,
     )
+
+
+def dynamic_study(settings: dict[str, Any]) -> Study:
+    """From settings that were drafted for an ordinary validation: those that apply, and the model under review."""
+    kept = {key: value for key, value in settings.items() if key in _SETTINGS | _NEVER_DROPPED}
+    return make_study(kept | {"models": settings["models"][:1]})
 
 
 def _refuse_unsuitable(study: Study) -> None:
     if len(study.models) > 1:
         raise InputError("Dynamic risk follows one model at a time. Give one --model, --risk or --score.")
-    if unused := sorted(set(study.model_dump(exclude_defaults=True)) - SETTINGS):
+    if unused := sorted(set(study.model_dump(exclude_defaults=True)) - _SETTINGS):
         raise InputError(f"Dynamic risk has no use for the settings {quoted(unused)}. Remove them.")
 
 

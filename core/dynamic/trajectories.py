@@ -1,26 +1,20 @@
 """Charts that follow single patients through the landmarks. They are for the screen alone."""
 
 import numpy as np
+import pandas as pd
 
-from ...models.explanation.explain import explain
+from ...models.explanation.explain import affordable_rows, explain
 from ...validation.estimate import Z
 from ..explanations.blocks import MOST_LINES, unit_of
-from ..explanations.patient_charts import contribution_lines, patient_blocks
-from ..explanations.sample import (
-    BACKGROUND_ROWS,
-    SMALL_BACKGROUND_ROWS,
-    affordable_rows,
-    draw_rows,
-    explained_times,
-    input_label,
-    label_with_unit,
-)
+from ..explanations.patient_charts import contribution_blocks, contribution_lines
+from ..explanations.sample import BACKGROUND_ROWS, SMALL_BACKGROUND_ROWS, draw_rows, explained_times
+from ..prediction.labels import input_label, label_with_unit
 from ..report.document import Axis, Block, Chart, Figure, Series
 from .analysis import ENDINGS
 from .document import ending_names, prediction_axis
 from .tracking import Tracking
 
-MOST_DRAWN, MOST_EXPLAINED_STEPS = 40, 60
+MOST_LISTED, MOST_DRAWN, MOST_EXPLAINED_STEPS = 1_000, 40, 60
 _BUDGET = 500_000
 
 
@@ -29,21 +23,22 @@ def _names(tracking: Tracking) -> list[str]:
     return [names[ending] for ending in ENDINGS]
 
 
-def patient_choices(tracking: Tracking, status: int | None = None) -> dict[int, str]:
-    """The patients who have a prediction, by number, each with their identifier and outcome."""
-    outcome, names = tracking.history.outcome, _names(tracking)
+def patient_choices(tracking: Tracking) -> dict[int, str]:
+    """Some patients, by number, each with their identifier and outcome. Those whose prediction rose highest lead."""
+    peaks = pd.Series(tracking.predictions[:, tracking.lead]).groupby(tracking.table.outcome.patient).max()
+    outcome, names, unit = tracking.history.outcome, _names(tracking), tracking.study.time_unit
     return {
         patient: f"{tracking.records.identifiers[patient]} · {names[outcome.status[patient]]} at "
-        f"{outcome.time[patient]:,.4g} {tracking.study.time_unit}"
-        for patient in np.unique(tracking.table.outcome.patient).tolist()
-        if status in (None, outcome.status[patient])
+        f"{outcome.time[patient]:,.4g} {unit}"
+        for patient in peaks.sort_values(ascending=False, kind="stable").index[:MOST_LISTED].tolist()
     }
 
 
 def _y_axis(tracking: Tracking) -> Axis:
     window = tracking.windows[tracking.lead]
     axis = prediction_axis(window, is_risk=tracking.is_risk, rules=tracking.thresholds[:1])
-    return axis.model_copy(update={"range": (0, 1.02)}) if tracking.is_risk else axis
+    top = max([float(tracking.shown.max()), *axis.rules])
+    return axis.model_copy(update={"range": (0, 1.05 * top)}) if tracking.is_risk else axis
 
 
 def outcome_figure(tracking: Tracking) -> Figure:
@@ -59,9 +54,8 @@ def outcome_figure(tracking: Tracking) -> Figure:
             rows = group[table.outcome.patient[group] == patient]
             x += [*table.landmark[rows].tolist(), None]
             y += [*values[rows].round(4).tolist(), None]
-        landmarks = np.unique(table.landmark[group])
-        medians = [float(np.median(values[group[table.landmark[group] == landmark]])) for landmark in landmarks]
-        median = Series(label="Median of those still followed", x=landmarks.tolist(), y=[*medians])
+        medians = pd.Series(values[group]).groupby(table.landmark[group]).median()
+        median = Series(label="Median of those still followed", x=medians.index.tolist(), y=medians.tolist())
         title = f"{_names(tracking)[status]} ({len(patients):,})"
         time = Axis(label=f"Time ({tracking.study.time_unit})")
         charts.append(Chart(title=title, x=time, y=_y_axis(tracking), series=[Series(x=x, y=y, colour=None), median]))
@@ -111,7 +105,10 @@ class Trajectory:
             lines = contribution_lines([*self.landmarks], values, margins, labels, places)
             y_axis = Axis(label=unit.capitalize(), rules=[0])
             charts.append(Chart(title="Contributions at each landmark", x=self._time_axis(), y=y_axis, series=lines))
-        return Figure(charts=charts, caption="The upright line marks the end of follow-up.")
+        caption = "A landmark is a time at which a prediction is made. The upright line marks the end of follow-up."
+        if found is not None:
+            caption += " A contribution is how far one input moves the prediction from the average."
+        return Figure(charts=charts, caption=caption)
 
     def measurement_figures(self, names: list[str]) -> list[Figure]:
         """Dots are measurements, and the line is the value that the model was given."""
@@ -137,6 +134,6 @@ class Trajectory:
         if self.explanation is None:
             return []
         values = self.tracking.table.inputs.iloc[self.steps[step]]
-        return patient_blocks(
+        return contribution_blocks(
             self.model, self.explanation, values, row=step, lead=self.lead, compared_with="all landmarks on average"
         )

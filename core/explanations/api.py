@@ -11,8 +11,7 @@ from ...data.durations import Duration
 from ...data.errors import InputError, nearest
 from ...models.model import Model
 from ...validation.resampling import DEFAULT_SEED
-from ..intake.inputs import checked_inputs
-from ..prediction.given import GivenCohort, given_cohort, given_model
+from ..prediction.given import GivenCohort, given_inputs, given_model
 from ..privacy import Privacy
 from ..sources.models import with_time_unit
 from ..study.keywords import as_list
@@ -40,12 +39,13 @@ def explain(
     opened, own_horizon = given_model(model)
     opened = with_time_unit(opened, model_time_unit)
     horizons = _horizons(opened, own_horizon if horizon is None else str(horizon))
-    rows = checked_inputs(*given_cohort(cohort, settings), [opened])
+    inputs = given_inputs(cohort, opened, settings)
+    rows = inputs.accepted()
     groupings = _groupings(rows, as_list(subgroups))
     summary = summarise(explain_sample(opened, opened.read_inputs(rows), horizons, seed), groupings, Privacy(min_cell))
     if summary is None:
         raise InputError(f"Fewer than {min_cell} rows have a prediction, too few for a report. Give more rows.")
-    return ExplanationReport(summary, opened, rows)
+    return ExplanationReport(summary, opened, rows, tuple(map(str, inputs.published_doubts)))
 
 
 def _horizons(model: Model, horizon: str | None) -> list[Duration]:

@@ -7,10 +7,11 @@ from ...models.explanation.explain import Explanation
 from ...models.model import Model
 from ...validation.arrays import Floats
 from ...validation.estimate import Z
+from ..prediction.labels import input_label, label_with_unit, value_in_words
 from ..report.document import Axis, Block, Chart, Figure, Paragraph, Series
 from ..report.parts.wording import number, plain
 from .blocks import MOST_LINES, unit_of
-from .sample import Explained, input_label, label_with_unit
+from .sample import Explained
 
 MOST_SWARMS, MOST_BARS = 12, 12
 _SWARM_BINS, _SWARM_HEIGHT = 80, 0.4
@@ -60,11 +61,7 @@ def dependence(explained: Explained, name: str) -> Chart:
     )
 
 
-def shown_value(value: object) -> str:
-    return value if isinstance(value, str) else "missing" if pd.isna(value) else plain(float(value))  # pyright: ignore
-
-
-def patient_blocks(
+def contribution_blocks(
     model: Model, found: Explanation, values: pd.Series, *, row: int = 0, lead: int = -1, compared_with: str
 ) -> list[Block]:
     """Why one row's prediction differs from the background's. `values` holds its inputs."""
@@ -73,7 +70,7 @@ def patient_blocks(
     margins = None if found.standard_errors is None else Z * factor * found.standard_errors[row]
     order = np.argsort(-np.abs(own[:, lead]), kind="stable")[:MOST_BARS]
     labels = [input_label(model, name) for name in found.variables]
-    names = [f"{labels[place]}: {shown_value(values[found.variables[place]])}" for place in order]
+    names = [f"{labels[place]}: {value_in_words(values.at[found.variables[place]])}" for place in order]
     sizes = own[order, lead].tolist()
     if len(order) < len(own):
         names, sizes = [*names, "All other inputs"], [*sizes, own[:, lead].sum() - sum(sizes)]

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from ...data.cohort import Cohort
 from ...models.model import Model
-from ..report.document import Document, Facts, Paragraph, Section
+from ..report.document import Bullets, Document, Facts, Paragraph, Section
 from ..report.letterhead import read_letterhead
 from ..report.report import write_files
 from .blocks import dependence_blocks, group_blocks, headline, method_text, overall_blocks
@@ -26,6 +26,7 @@ class ExplanationReport:
     summary: ExplanationSummary
     model: Model
     cohort: Cohort
+    warnings: tuple[str, ...] = ()
 
     @property
     def importance(self) -> pd.DataFrame:
@@ -39,6 +40,7 @@ class ExplanationReport:
         summary, model, cohort = self.summary, self.model, self.cohort
         blocks = [
             Facts(items=[("Model", summary.model), ("Cohort", cohort.name), ("Rows explained", f"{summary.rows:,}")]),
+            *([Bullets(items=[*self.warnings])] if self.warnings else []),
             *overall_blocks(summary),
             *dependence_blocks(summary, MOST_DEPENDENCES),
             *group_blocks(summary),

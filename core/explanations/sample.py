@@ -8,7 +8,6 @@ import pandas as pd
 
 from ...data.durations import Duration
 from ...data.errors import InputError
-from ...models.examples import one_patient
 from ...models.explanation.explain import Explanation, affordable_rows, explain, require_times
 from ...models.model import Model
 from ...validation.arrays import Floats, Ints
@@ -105,20 +104,3 @@ def has_quick_explanation(model: Model, inputs: pd.DataFrame, horizons: Sequence
     times, _ = explained_times(model, horizons)
     quick = len(times) > 1 and len(model.inputs) <= 40
     return quick and affordable_rows(model, inputs.iloc[:BACKGROUND_ROWS], times) is None
-
-
-def typical_patient(model: Model) -> pd.DataFrame | None:
-    """One row of the model's stored medians and modes, if it has them all."""
-    if any(variable.usual is None for variable in model.inputs.values()):
-        return None
-    return one_patient(model, {name: variable.usual for name, variable in model.inputs.items()})
-
-
-def input_label(model: Model, name: str) -> str:
-    text = model.inputs[name].label or name.replace("_", " ")
-    return text[:1].upper() + text[1:] if text.islower() else text
-
-
-def label_with_unit(model: Model, name: str) -> str:
-    unit = model.inputs[name].unit
-    return input_label(model, name) + (f" ({unit})" if unit else "")

@@ -11,8 +11,9 @@ from ...data.durations import TimeUnit
 from ...models.explanation.explain import Method
 from ...validation.arrays import Floats, Ints
 from ...validation.curves import quantile_bins
+from ..prediction.labels import input_label, label_with_unit
 from ..privacy import Privacy
-from .sample import Explained, input_label, label_with_unit
+from .sample import Explained
 
 MOST_DEPENDENCES, MOST_POINTS, MOST_GROUPS = 6, 10, 6
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..sources.models import with_time_unit
 from ..study.keywords import as_list, as_settings
 from .cohorts import Predictions, predict_cohort
-from .given import GivenCohort, given_cohort, given_model
+from .given import GivenCohort, given_inputs, given_model
 from .horizons import asked_times
 
 
@@ -31,5 +31,5 @@ def predict(
     opened = with_time_unit(opened, model_time_unit) if model_time_unit else opened
     asked = as_settings({"horizons": horizons})["horizons"] or as_list(own_horizon)
     times = asked_times(opened, [str(horizon) for horizon in asked])
-    found = predict_cohort(*given_cohort(cohort, settings), opened, times)
+    found = predict_cohort(given_inputs(cohort, opened, settings), opened, times)
     return replace(found, table=found.table.set_axis(cohort.index)) if isinstance(cohort, pd.DataFrame) else found

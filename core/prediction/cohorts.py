@@ -9,22 +9,21 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from ...data.cohort import Cohort
 from ...data.durations import Duration
 from ...data.errors import InputError, quoted
-from ...data.mapping.rules import Shaping
 from ...models.model import Model
 from ...validation.arrays import Flags
-from ..intake.inputs import inputs_and_doubts
+from ..intake.inputs import Inputs
 from ..report.parts.wording import number
 from .files import csv_bytes, write_patient_file
 from .horizons import time_name
-from .patient import range_in_words, tier_time, tiers_of
+from .labels import range_in_words
+from .patient import tier_time, tiers_of
 
 NOTE = "prediction_note"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Predictions:
     """`table` is the cohort's rows, in order, followed by the new columns. `column` is the one that ranks them:
     `risk`, or `score` for a model without a baseline."""
@@ -51,10 +50,9 @@ class Predictions:
         write_patient_file(Path(path), csv_bytes(self.table))
 
 
-def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequence[Duration | None]) -> Predictions:
+def predict_cohort(checked: Inputs, model: Model, times: Sequence[Duration | None]) -> Predictions:
     """Inputs that would stop a validation are refused. The first time gives the column `risk`."""
-    mapped, doubts = inputs_and_doubts(cohort, shaping, [model])
-    inputs = model.read_inputs(mapped)
+    cohort, inputs = checked.supplied, model.read_inputs(checked.accepted())
     new = _risk_columns(model, inputs, times) if model.gives_risk else pd.DataFrame({"score": model.score(inputs)})
     column = str(new.columns[0])
     lacking = new[column].isna().to_numpy()
@@ -72,7 +70,7 @@ def predict_cohort(cohort: Cohort, shaping: Shaping, model: Model, times: Sequen
         else "The model has no baseline, so its score only ranks: higher means more at risk."
     )
     table = pd.concat([cohort.frame().rename(columns=renamed), new], axis=1)
-    return Predictions(model, table, column, summary, [*doubts, *warnings])
+    return Predictions(model, table, column, summary, [*map(str, checked.doubts), *warnings])
 
 
 def _notes(model: Model, inputs: pd.DataFrame, lacking: Flags) -> tuple[pd.Series, list[str]]:

@@ -6,7 +6,7 @@ from ...data.variables import Variable
 from ...models.model import Model
 from ..intake.candidates import offered_times
 from ..report.document import Table
-from .patient import input_label, range_in_words
+from .labels import label_with_unit, range_in_words
 
 
 def model_facts(model: Model) -> Iterator[tuple[str, str]]:
@@ -34,7 +34,7 @@ def model_facts(model: Model) -> Iterator[tuple[str, str]]:
 
 def inputs_table(model: Model) -> Table:
     rows = [
-        [input_label(name, variable), name, ", ".join(variable.levels) or range_in_words(variable), _rule(variable)]
+        [label_with_unit(model, name), name, ", ".join(variable.levels) or range_in_words(variable), _rule(variable)]
         for name, variable in model.inputs.items()
     ]
     return Table(columns=["Input", "Column", "Values", "If missing"], rows=rows, prose=[1, 2, 3])

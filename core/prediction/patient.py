@@ -6,43 +6,36 @@ import numpy as np
 import pandas as pd
 
 from ...data.durations import Duration
-from ...data.variables import Variable
 from ...models.model import Model
 from ...validation.arrays import Floats
 from ..report.document import Axis, Block, Chart, Facts, Figure, Paragraph, Series
 from ..report.parts.wording import listed, number, percent, plain
 from .horizons import time_name, usual_times
+from .labels import label_with_unit, range_in_words
 
 _CURVE_POINTS = 120
 _MOST_FIGURES = 5
 
 
-def input_label(name: str, variable: Variable) -> str:
-    text = variable.label or name.replace("_", " ")
-    return (text[:1].upper() + text[1:] if text.islower() else text) + (f" ({variable.unit})" if variable.unit else "")
-
-
-def range_in_words(variable: Variable) -> str:
-    low, high = variable.range or (None, None)
-    if low is None or high is None:
-        return f"{low:g} or more" if low is not None else f"up to {high:g}" if high is not None else ""
-    return f"{low:g} to {high:g}"
-
-
 def still_needed(model: Model, row: pd.DataFrame) -> list[str]:
     """The labels of the empty inputs that the model cannot do without; all of them if nothing was entered."""
-    empty = {name: variable for name, variable in model.inputs.items() if row[name].isna().all()}
-    return [input_label(*pair) for pair in empty.items() if pair[1].missing == "exclude" or len(empty) == row.shape[1]]
+    empty = [name for name in model.inputs if row[name].isna().all()]
+    needed = empty if len(empty) == len(model.inputs) else [n for n in empty if model.inputs[n].missing == "exclude"]
+    return [label_with_unit(model, name) for name in needed]
+
+
+def has_result(model: Model, row: pd.DataFrame) -> bool:
+    return not np.isnan(model.score(row)[0])
 
 
 def cautions(model: Model, row: pd.DataFrame) -> Iterator[str]:
     for name, variable in model.inputs.items():
         if variable.outside(row[name]).any():
             yield (
-                f"{input_label(name, variable)} is {row[name].iloc[0]:g}, outside the model's range of "
+                f"{label_with_unit(model, name)} is {row[name].iloc[0]:g}, outside the model's range of "
                 f"{range_in_words(variable)}. Check the value and its unit: the result may be far off."
             )
-    if empty := [input_label(name, variable) for name, variable in model.inputs.items() if row[name].isna().all()]:
+    if empty := [label_with_unit(model, name) for name in model.inputs if row[name].isna().all()]:
         yield f"The model's own rule stood in for {listed(empty)}."
 
 
@@ -68,7 +61,7 @@ def tiers_of(model: Model, risks: Floats) -> "pd.Categorical | None":
     return pd.Categorical(names[np.where(np.isnan(risks), -1, np.searchsorted(starts, risks, side="right"))])
 
 
-def patient_blocks(model: Model, row: pd.DataFrame, time: Duration | None, cutoffs: dict[float, str]) -> list[Block]:
+def risk_blocks(model: Model, row: pd.DataFrame, time: Duration | None, cutoffs: dict[float, str]) -> list[Block]:
     """The answer at `time` first, then the other horizons and the curve. `cutoffs` are tiers for that time, which
     take the place of the model's own."""
     if not model.gives_risk:

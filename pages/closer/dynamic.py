@@ -7,25 +7,24 @@ from typing import Any
 import streamlit as st
 
 from ...core.dynamic.records import other_code
-from ...core.dynamic.tracking import SETTINGS, Tracking, track
+from ...core.dynamic.tracking import Tracking, dynamic_study, track
 from ...core.dynamic.trajectories import Trajectory, outcome_figure, patient_choices
 from ...core.examples import example
-from ...core.explanations.sample import input_label
 from ...core.jobs.jobs import start_job
+from ...core.prediction.labels import input_label
 from ...core.study.data import END_DATES
-from ...core.study.study import make_study
+from ...core.study.study import Study
 from ...data.cohort import Cohort
 from ...models.model import Model
-from ..shell.navigation import PagePlan, go_to, send_back
+from ..shell.navigation import PagePlan, go_to, next_step, send_back
 from ..widgets import draft
-from ..widgets.current import current_cohort, current_models
+from ..widgets.current import current_cohort, current_models, data_settings, supplied_cohort
 from ..widgets.document import choose_view, show_blocks
 from ..widgets.downloads import patient_download
+from ..widgets.models.patient_form import choose_patient
 from ..widgets.text import literal
 
 _MEASUREMENTS_SHOWN = 3
-# These change who is analysed, so the study must refuse them rather than go on without.
-_NEVER_DROPPED = {"eligibility", "weight", "data_rules"}
 
 
 def dynamic_page() -> None:
@@ -37,17 +36,20 @@ def dynamic_page() -> None:
         send_back("Following patients needs a column for the patient and one for follow-up.", "Set the roles", "cohort")
     folded = st.session_state.setdefault(f"dynamic_folded:{cohort.digest}", bool(draft.get("measured_at")))
     with st.expander("Measurements, windows and alerts", expanded=not folded):
-        settings = _settings(cohort, model)
-    if settings is None:
+        study = _ask_study(cohort, model)
+    if study is None:
         return
-    study = make_study(settings)
-    tracking = draft.remembered("tracking", study, lambda: track(study))
+    with st.spinner("Predicting at each landmark"):
+        tracking = draft.remembered("tracking", study, lambda: track(study, supplied_cohort(), [model]))
+    for doubt in tracking.doubts:
+        st.warning(literal(doubt))
+    if next_step("Validate and write the report"):
+        draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json")}))
+        go_to("results")
     with st.container(horizontal=True):
-        if st.button("Validate and write the report", type="primary"):
-            draft.update(_job=start_job("validate", {"study": settings}))
-            go_to("results")
+        view = choose_view("View", "dynamic", ["One patient", "By outcome"])
         patient_download("Download every prediction", "risks.csv", tracking.csv, about=cohort.name)
-    if choose_view("View", "dynamic", ["One patient", "By outcome"]) == "By outcome":
+    if view == "By outcome":
         show_blocks([draft.remembered("by outcome", study, lambda: outcome_figure(tracking))], "outcomes")
     else:
         _one_patient(tracking)
@@ -66,7 +68,7 @@ def _introduction() -> None:
     st.stop()
 
 
-def _settings(cohort: Cohort, model: Model) -> dict[str, Any] | None:
+def _ask_study(cohort: Cohort, model: Model) -> Study | None:
     """The study, or None while something needed is unanswered."""
     taken = (draft.get("id"), draft.get("event"), draft.get("time"))
     columns = [name for name in cohort.kinds if name not in taken]
@@ -94,11 +96,7 @@ def _settings(cohort: Cohort, model: Model) -> dict[str, Any] | None:
     if (other := _other_outcome(cohort)) is None or not (when and windows):
         st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return None
-    return (
-        {key: value for key, value in draft.settings().items() if key in SETTINGS | _NEVER_DROPPED}
-        | other
-        | {"models": draft.get("models")[:1]}
-    )
+    return dynamic_study(draft.settings() | other)
 
 
 def _threshold(place: Any, model: Model) -> None:
@@ -121,7 +119,8 @@ def _threshold(place: Any, model: Model) -> None:
 
 def _other_outcome(cohort: Cohort) -> dict[str, Any] | None:
     """The settings that say what became of patients without the event, or None until the user has said."""
-    if (code := other_code(cohort, draft.settings())) is None:
+    roles = data_settings()
+    if (code := draft.remembered("other code", roles, lambda: other_code(cohort, roles))) is None:
         return {}
     meanings = {
         "competing": "It could no longer happen, as after discharge alive",
@@ -129,26 +128,29 @@ def _other_outcome(cohort: Cohort) -> dict[str, Any] | None:
     }
     question = f"For patients whose outcome is '{code}', what about the event after their follow-up ended?"
     meaning = draft.widget(
-        st.radio, literal(question), "_other_code", options=list(meanings), index=None, format_func=meanings.get
+        st.radio, literal(question), f"_other_code:{code}", options=list(meanings), index=None, format_func=meanings.get
     )
     return {"competing": {"competing_values": [code]}, "censored": {"censored_value": code}}.get(meaning or "")
 
 
 def _one_patient(tracking: Tracking) -> None:
-    choices = draft.remembered("patients", tracking.study, lambda: patient_choices(tracking))
-    patient = st.selectbox("Patient", choices, format_func=choices.__getitem__)
-    trajectory = draft.remembered("trajectory", (tracking.study, patient), lambda: Trajectory(tracking, patient))
+    study, key = tracking.study, f"followed:{tracking.cohort.digest}"
+    listed = draft.remembered("patients", study, lambda: patient_choices(tracking))
+    patient = choose_patient("Patient (highest peak first)", key, listed, tracking.find_patient)
+    trajectory = draft.remembered("trajectory", (study, patient), lambda: Trajectory(tracking, patient))
     show_blocks([trajectory.risk_figure()], "risk")
     if not (names := trajectory.ranking):
         return
-    label = partial(input_label, trajectory.model)
-    chosen = st.multiselect("Measurements", names, names[:_MEASUREMENTS_SHOWN], format_func=label)
+    key, box = f"{key}:{patient}", {"options": names, "format_func": partial(input_label, trajectory.model)}
+    usual = names[:_MEASUREMENTS_SHOWN]
+    chosen = draft.widget(st.multiselect, "Measurements", f"{key}:inputs", usual, private=True, **box)
     show_blocks([*trajectory.measurement_figures(chosen)], "measurements")
-    step = len(trajectory.landmarks) - 1
-    if step:
-        title = f"Explain the prediction made at ({tracking.study.time_unit})"
-        step = st.select_slider(title, range(step + 1), step, format_func=lambda at: f"{trajectory.landmarks[at]:,.6g}")
-    show_blocks(trajectory.step_blocks(step), "step")
+    landmark = trajectory.landmarks[-1]
+    if len(trajectory.landmarks) > 1:
+        label = f"Explain the prediction made at ({study.time_unit})"
+        box = {"options": trajectory.landmarks, "format_func": "{:,.6g}".format}
+        landmark = draft.widget(st.select_slider, label, f"{key}:landmark", landmark, private=True, **box)
+    show_blocks(trajectory.step_blocks(trajectory.landmarks.index(landmark)), "step")
 
 
 PAGE = PagePlan("dynamic", "Follow patients", "Look closer", 30, dynamic_page)

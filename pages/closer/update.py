@@ -4,7 +4,6 @@ import streamlit as st
 
 from ...core.assumptions.versions import read_updating, save_new_version, why_nothing_to_save
 from ...core.jobs.jobs import start_job
-from ...core.sources.models import open_model
 from ...core.store.models import find_model
 from ...core.store.runs import run_file
 from ...core.study.study import Study
@@ -12,7 +11,7 @@ from ..shell.navigation import PagePlan
 from ..widgets import draft
 from ..widgets.current import current_cohort, current_models, current_study
 from ..widgets.jobs import await_job
-from ..widgets.models.sources import model_download, validate_elsewhere
+from ..widgets.models.sources import model_download, opened_model, validate_elsewhere
 from ..widgets.reports import report_downloads, show_section
 from ..widgets.text import literal
 
@@ -65,17 +64,15 @@ def _save(study: Study, run: str, results: bytes) -> None:
     if saved_from == run and (stored := find_model(digest)):
         if st.button("Validate it on another cohort", type="primary"):
             validate_elsewhere(stored.source)
-        model = draft.remembered("new version", digest, lambda: open_model(stored.source))
-        model_download(model)
+        model_download(opened_model(stored.source))
         st.write(
             literal(f"Saved as {stored.name}, version {stored.version}. Validate it on other patients before use.")
         )
         return
     saving = st.button("Save as a new version", type="primary")
     hint = "Its name, if not the same as its parent's"
-    name = st.text_input(
-        "Name of the new version", max_chars=100, width=360, label_visibility="collapsed", placeholder=hint
-    )
+    box = {"max_chars": 100, "width": 360, "label_visibility": "collapsed", "placeholder": hint}
+    name = draft.widget(st.text_input, "Name of the new version", "_version_name", "", **box)
     if saving:
         draft.update(_new_version=[run, save_new_version(study, results, name)[1].digest])
         st.rerun()

@@ -1,56 +1,77 @@
-"""One patient's risk from any model. Nothing that is entered is stored."""
+"""One patient's risk from any model. What is entered stays in memory, and is never saved."""
 
-import numpy as np
 import streamlit as st
 
-from ...core.explanations.sample import typical_patient
-from ...core.prediction.patient import cautions, named_tiers, patient_blocks, still_needed
+from ...core.explanations.one_patient import compare_patients, comparison_values
+from ...core.prediction.labels import value_in_words
+from ...core.prediction.patient import cautions, has_result, named_tiers, risk_blocks, still_needed
 from ...core.report.parts.wording import listed
-from ...core.sources.models import open_model
 from ...core.study.typed_lists import parse_percentages
+from ...data.durations import Duration
 from ...models.examples import one_patient
-from ..shell.navigation import PagePlan
+from ...models.model import Model
+from ..shell.navigation import PagePlan, shown_refusal
 from ..widgets import draft
 from ..widgets.document import show_blocks
-from ..widgets.models.explanation import show_patient
 from ..widgets.models.patient_form import ask_horizon, ask_patient
-from ..widgets.models.sources import about_model, pick_model
+from ..widgets.models.sources import about_model, opened_model, pick_model
 from ..widgets.text import literal
 
 
 def calculator_page() -> None:
     st.title("Risk calculator")
-    if not (source := pick_model("calculator:model")):
-        st.caption("Choose a published model, or one that was added or developed here. Nothing you enter is stored.")
+    if not (source := pick_model("calculator")):
+        st.caption("Choose a published model, or one that was added or developed here. No patient's value is saved.")
         return
-    model = draft.remembered("calculator", source, lambda: open_model(source))
+    model, key = opened_model(source), f"calculator:{source}"
     if model.description and model.description.intended_use:
         st.caption(literal(model.description.intended_use))
-    row = one_patient(model, ask_patient(model, f"calculator:{source}"))
-    time = ask_horizon(model, f"calculator horizon:{source}")
-    answer, cutoffs = st.container(), ""
-    if model.gives_risk:
-        label = "The risks at which each higher tier begins (%)"
-        cutoffs = st.expander("Your own risk tiers").text_input(label, placeholder="For example 10, 20")
+    patient = ask_patient(model, f"{key}:patient")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        time = ask_horizon(model, f"_{key}:horizon")
+        if st.button("Clear for the next patient"):
+            draft.reset(key)
+            st.rerun()
+    answer = st.container()
+    with shown_refusal():
+        tiers = _own_tiers(source) if model.gives_risk else {}
+        with answer:
+            if _show_risk(model, patient, time, tiers):
+                _show_drivers(model, patient, time, key)
     about_model(model, "calculator:about")
-    with answer:
-        if needed := still_needed(model, row):
-            st.info(literal(f"Enter {listed(needed)}."))
-            return
-        for caution in cautions(model, row):
-            st.warning(literal(caution))
-        if np.isnan(model.score(row)[0]):
-            st.error("The model gives no result for these values: one is impossible in its formula. Check them.")
-            return
-        show_blocks(patient_blocks(model, row, time, named_tiers(parse_percentages(cutoffs))), "calculator")
-        st.subheader("What drives it")
-        if (typical := typical_patient(model)) is not None:
-            show_patient(model, row, time, typical, "a patient with typical values")
-            return
-        st.caption("This model stores no typical values. Enter a second patient to compare with.")
-        other = one_patient(model, ask_patient(model, f"calculator other:{source}"))
-        if not still_needed(model, other) and not np.isnan(model.score(other)[0]):
-            show_patient(model, row, time, other, "the second patient")
+
+
+def _own_tiers(source: str) -> dict[float, str]:
+    box, label = st.expander("Your own risk tiers").text_input, "The risks at which each higher tier begins (%)"
+    return named_tiers(parse_percentages(draft.widget(box, label, f"_tiers:{source}", "", placeholder="Like 10, 20")))
+
+
+def _show_risk(model: Model, patient: dict[str, object], time: Duration | None, tiers: dict[float, str]) -> bool:
+    """Whether there was one to show."""
+    row = one_patient(model, patient)
+    if needed := still_needed(model, row):
+        st.info(literal(f"Enter {listed(needed)}."))
+        return False
+    for caution in cautions(model, row):
+        st.warning(literal(caution))
+    if not has_result(model, row):
+        st.error("The model gives no result for these values: one is impossible in its formula. Check them.")
+        return False
+    show_blocks(risk_blocks(model, row, time, tiers), "calculator")
+    return True
+
+
+def _show_drivers(model: Model, patient: dict[str, object], time: Duration | None, key: str) -> None:
+    st.subheader("What drives it")
+    drivers, usual = st.container(), draft.remembered("comparison", model.digest, lambda: comparison_values(model))
+    hints = {name: value_in_words(usual.get(name, "As the patient")) for name in model.inputs}
+    with st.expander("The comparison patient", expanded=len(usual) < len(hints)):
+        other = ask_patient(model, f"{key}:other", hints=hints)
+    asked = (key, patient, other, time)
+    with drivers:
+        show_blocks(
+            draft.remembered("drivers", asked, lambda: compare_patients(model, patient, other, time)), "drivers"
+        )
 
 
 PAGE = PagePlan("calculator", "Calculator", "Build or use a model", 30, calculator_page, "viewer")

@@ -1,17 +1,14 @@
 """Develop a model by a recipe."""
 
-import io
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from ...core.jobs.jobs import start_job
-from ...core.sources.models import open_model
 from ...core.sources.references import STORED
 from ...core.store.models import find_model
-from ...core.store.uploads import upload_path
-from ...core.study.data import DataSettings
+from ...core.study.data import END_DATES, DataSettings
 from ...core.study.typed_lists import parse_horizons
 from ...data.cohort import Cohort
 from ..shell.navigation import PagePlan, go_to, next_step
@@ -21,7 +18,7 @@ from ..widgets.cohorts import second_cohort
 from ..widgets.current import current_cohort
 from ..widgets.document import show_sections
 from ..widgets.jobs import await_job
-from ..widgets.models.sources import model_download, validate_elsewhere
+from ..widgets.models.sources import model_download, opened_model, validate_elsewhere
 from ..widgets.reports import report_downloads, stored_document, stored_files
 from ..widgets.text import literal
 from ..widgets.typed_numbers import ask_numbers
@@ -37,6 +34,7 @@ _FILES = {
 
 def develop_page() -> None:
     from ...core.development.examples import example_settings
+    from ...core.development.form import typed_recipe, why_recipe_misfits
     from ...models.training.recipe import read_recipe, recipe_files
 
     st.title("Develop a model")
@@ -47,7 +45,7 @@ def develop_page() -> None:
         return
     st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
     recipes = draft.remembered("recipes", None, lambda: {name: read_recipe(name) for name in recipe_files()})
-    usual = "parsimonious-survival" if draft.get("time") else "tiered-risk"
+    usual = "parsimonious-survival" if _has_follow_up() else "tiered-risk"
     left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
     name = draft.widget(left.selectbox, "Recipe", "_recipe", usual, options=list(recipes), format_func=_in_words)
     name = name or usual
@@ -65,11 +63,17 @@ def develop_page() -> None:
     else:
         cohort = current_cohort()
         settings = _cohort_form(cohort, bool(recipes[name].admission))
-    settings |= _options(cohort, name, recipe_files()[name].read_text(encoding="utf-8"))
-    if next_step("Develop the model"):
-        with upload_path(io.BytesIO(settings["recipe"].encode()), "recipe.yaml") as path:
-            recipe = read_recipe(str(path), name)
+    text = recipe_files()[name].read_text(encoding="utf-8")
+    settings |= _options(cohort, name, text)
+    has_follow_up = any(map(settings.get, ("time", *END_DATES)))
+    misfit = why_recipe_misfits(recipes[name], has_follow_up=has_follow_up) if settings["recipe"] == text else ""
+    if next_step("Develop the model", waiting_for=misfit):
+        recipe = typed_recipe(settings["recipe"], name)
         _start(settings | {"recipe": recipe.model_dump(mode="json"), "budget": budget})
+
+
+def _has_follow_up() -> bool:
+    return any(map(draft.get, ("time", *END_DATES)))
 
 
 def _in_words(recipe: str) -> str:
@@ -77,12 +81,9 @@ def _in_words(recipe: str) -> str:
 
 
 def _start(settings: dict[str, Any]) -> None:
-    from ...core.development.plan import make_plan
+    from ...core.development.form import job_settings
 
-    plan = make_plan({key: value for key, value in settings.items() if value not in (None, "", [])})
-    draft.update(
-        _purpose=None, _develop_job=start_job("develop", {"plan": plan.model_dump(mode="json", exclude_unset=True)})
-    )
+    draft.update(_purpose=None, _develop_job=start_job("develop", job_settings(settings)))
     st.rerun()
 
 
@@ -90,7 +91,7 @@ def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
     settings = {key: value for key, value in draft.settings().items() if key in DataSettings.model_fields}
     st.subheader(literal(f"On {cohort.name}"))
     names = [name for name in cohort.kinds if name not in map(draft.get, ("id", "event", "time"))]
-    if draft.get("time") or draft.get("last_contact") or draft.get("extract_date"):
+    if _has_follow_up():
         label, example = "Risk by when? (horizon)", "For example 5y, or 30d"
         settings["horizons"] = parse_horizons(draft.widget(st.text_input, label, "_horizons", "", placeholder=example))
     label = "Columns that would not be known when predicting"
@@ -138,7 +139,7 @@ def _outcome(developed: dict[str, Any]) -> None:
     st.success("The model is registered, and can be chosen wherever a model is asked for.")
     with st.container(horizontal=True):
         report_downloads(run, _FILES)
-        model_download(draft.remembered("developed", run, lambda: open_model(developed["model"])))
+        model_download(opened_model(developed["model"]))
         if st.button("Validate it on another cohort"):
             validate_elsewhere(developed["model"])
         if st.button("Develop another model"):

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from ...core.metrics import METRICS
 from ...core.report.sections.measures.sample_size import sample_size_blocks
 from ..shell.navigation import PagePlan
 from ..widgets import draft
@@ -18,7 +19,9 @@ def plan_page() -> None:
     first, second, third = st.columns(3)
     percent, optional = {"step": 1.0, "format": "%g", "max_value": 99.0}, {"value": None, "placeholder": "Optional"}
     risk = _ask(first, "Share who will have the event (%)", 10.0, min_value=0.01, **percent)
-    auc = _ask(second, "AUC to expect", ASSUMED_AUC, min_value=0.51, max_value=0.99, step=0.01)
+    auc = _ask(
+        second, "AUC to expect", ASSUMED_AUC, min_value=0.51, max_value=0.99, step=0.01, help=METRICS["auc"].meaning
+    )
     loss = _ask(
         third, "Chance of being lost before the horizon (%)", 0.0, min_value=0.0, max_value=95.0, step=5.0, format="%g"
     )
@@ -31,7 +34,9 @@ def plan_page() -> None:
         threshold=threshold and threshold / 100,
         patients=patients,
     )
-    show_blocks([*sample_size_blocks(planned_sample_size(expected))], "plan")
+    show_blocks(
+        [*sample_size_blocks(draft.remembered("plan", expected, lambda: planned_sample_size(expected)))], "plan"
+    )
 
 
 def _ask(cell: Any, label: str, start: float | None, **limits: Any) -> Any:

@@ -40,6 +40,8 @@ def explain(
     )
     report.save(out)
     audit.record("export", f"explanation of {report.model.name}", to=out.resolve())
+    for warning in report.warnings:
+        typer.echo(f"Warning: {warning}", err=True)
     typer.echo(f"{report.document.summary}\nReport: {out / 'report.pdf'}")
 
 

@@ -24,6 +24,7 @@ from .. import draft
 from ..downloads import logged_download
 from ..text import literal
 from .patient_form import ask_horizon, ask_patient
+from .sources import ask_baseline
 
 _LINKS = {"logistic": "Logistic", "cox": "Cox", "fine_gray": "Fine-Gray"}
 _CENTRINGS = {
@@ -40,7 +41,7 @@ def coefficient_form(key: str, cohort: Cohort | None = None) -> str | None:
     )
     if not text.strip():
         return None
-    known = draft.remembered("known columns", cohort and cohort.digest, lambda: known_columns(cohort) if cohort else {})
+    known = draft.remembered("known columns", cohort, lambda: known_columns(cohort) if cohort else {})
     try:
         rows = _checked_rows(read_table(text, known), key)
         model = _model(rows, _inputs(rows, known, key), key)
@@ -127,9 +128,7 @@ def _model(rows: list[Row], inputs: dict[str, Variable], key: str) -> FormulaMod
         return None
     baseline, centre = [], None
     if link != "logistic":
-        hint = "5y=0.804; 10y=0.61. Without it the model only ranks."
-        typed = draft.widget(st.text_input, "Baseline survival", f"_{key}:baseline", "", placeholder=hint)
-        baseline = [entry for entry in typed.split(";") if entry.strip()]
+        baseline = ask_baseline("Baseline survival", f"_{key}:baseline")
         if baseline and (centre := _centre(rows, key)) is None:
             return None
     return transcribed_model(name, link, rows, inputs, baseline=baseline, centre=centre, **about)
@@ -157,9 +156,9 @@ def _centre(rows: list[Row], key: str) -> float | None:
 
 def _proved(model: FormulaModel, key: str) -> FormulaModel | None:
     st.markdown("**Prove it on one patient** whose answer the source gives, or that you work out from it by hand")
-    patient, time = ask_patient(model, f"{key}:patient"), ask_horizon(model, f"{key}:horizon")
+    patient, time = ask_patient(model, f"_{key}:patient", private=False), ask_horizon(model, f"_{key}:horizon")
     label, hint = ("The source's risk", "10.5%") if model.gives_risk else ("The source's linear predictor", "1.23")
-    answer = st.text_input(label, placeholder=f"For example {hint}", key=f"{key}:answer", width=320)
+    answer = draft.widget(st.text_input, label, f"_{key}:answer", "", placeholder=f"Like {hint}", width=260)
     if not answer or None in patient.values():
         return None
     return proved(model, patient, answer, time and f"{time.amount!r} {time.unit}")

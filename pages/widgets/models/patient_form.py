@@ -1,30 +1,41 @@
-"""One patient's values, asked for as the model's inputs suggest. They stay in the session and are never stored."""
+"""Asks for one patient: their values and the horizon, or their place in a cohort."""
 
+from collections.abc import Callable, Mapping
 from itertools import count
 
 import streamlit as st
 
 from ....core.prediction.horizons import asked_times, time_name, usual_times
-from ....core.prediction.patient import input_label, range_in_words
+from ....core.prediction.labels import label_with_unit, range_in_words, value_in_words
 from ....data.durations import Duration
+from ....data.variables import Variable
 from ....models.model import Model
+from .. import draft
 from ..text import literal
 
+_COLUMNS = 4
 
-def ask_patient(model: Model, key: str, columns: int = 4) -> dict[str, object]:
+
+def ask_patient(
+    model: Model, key: str, *, private: bool = True, hints: Mapping[str, str] | None = None
+) -> dict[str, object]:
     """Every field starts empty, so that no value is taken for the patient's that nobody entered."""
     values: dict[str, object] = {}
-    cells = (cell for _ in count() for cell in st.columns(columns, vertical_alignment="bottom"))
+    cells = (cell for _ in count() for cell in st.columns(_COLUMNS, vertical_alignment="bottom"))
     for (name, variable), cell in zip(model.inputs.items(), cells, strict=False):
-        label = literal(input_label(name, variable))
-        hint = "Optional" if variable.missing != "exclude" else range_in_words(variable) or None
         if variable.levels:
-            values[name] = cell.selectbox(
-                label, variable.levels, None, lambda level: level.replace("_", " "), f"{key}:{name}", placeholder=hint
-            )
+            make, box = cell.selectbox, {"options": variable.levels, "index": None, "format_func": value_in_words}
         else:
-            values[name] = cell.number_input(label, value=None, format="%g", key=f"{key}:{name}", placeholder=hint)
+            make, box = cell.number_input, {"value": None, "format": "%g"}
+        label, hint = literal(label_with_unit(model, name)), hints[name] if hints else _hint(variable)
+        values[name] = draft.widget(make, label, f"{key}:{name}", private=private, placeholder=hint, **box)
     return values
+
+
+def _hint(variable: Variable) -> str:
+    if variable.missing != "exclude":
+        return "Optional"
+    return "Choose" if variable.levels else range_in_words(variable)
 
 
 def ask_horizon(model: Model, key: str) -> Duration | None:
@@ -34,5 +45,15 @@ def ask_horizon(model: Model, key: str) -> Duration | None:
         return next(iter(times), None)
     offered = {time_name(model, time).removeprefix("time "): time for time in times}
     label = "Risk by (on the model's own time scale)" if model.lacks_time_unit else "Risk by"
-    chosen = st.selectbox(label, offered, len(offered) - 1, key=key, accept_new_options=model.continuous, width=320)
-    return offered.get(str(chosen)) or asked_times(model, [str(chosen)])[0]
+    box = {"options": list(offered), "accept_new_options": model.continuous, "width": 260}
+    chosen = str(draft.widget(st.selectbox, label, key, list(offered)[-1], **box))
+    return offered.get(chosen) or asked_times(model, [chosen])[0]
+
+
+def choose_patient(label: str, key: str, listed: Mapping[int, str], find: Callable[[str], int] | None) -> int:
+    """One of those listed or, where `find` can look up an identifier, anyone else."""
+    left, right = st.columns([2, 1])
+    typed = find and draft.widget(right.text_input, "Or type an identifier", f"{key}:typed", "", private=True).strip()
+    box = {"options": listed, "format_func": listed.get, "disabled": bool(typed)}
+    chosen = draft.widget(left.selectbox, label, key, next(iter(listed)), private=True, **box)
+    return draft.remembered(key, (find, typed), lambda: find(typed)) if find and typed else chosen

@@ -197,3 +197,23 @@ def test_the_python_function_gives_the_report_and_the_predictions(ward):
     report = dynamic(**settings)
     pd.testing.assert_frame_equal(report.predictions, followed(ward).frame())
     assert "landmark=3" in set(report.values["group"])
+
+
+def test_landmarks_too_near_a_fixed_end_of_follow_up_borrow_no_risk_from_earlier_ones():
+    """All deaths come in the first days, and follow-up stops on day 10. Pooling later landmarks would invent more."""
+    end = np.r_[np.tile([1.5, 2.5, 3.5], 10), np.full(70, 10.0)]
+    table = pd.DataFrame({"id": range(100), "day": 0, "end": end, "died": 1 * (end < 10), "risk": 0.2 + 0.1 / end})
+    roles = {"id": "id", "event": "died", "censored_value": "0", "time": "end", "time_unit": "days"}
+    report = dynamic(table, measured_at="day", risks="risk", horizons=4, landmark_step="1d", bootstrap=0, **roles)
+    left = np.concatenate([end[end > day] - day for day in range(7)])
+    assert report.results.get("observed_risk", None, 4).value == pytest.approx(np.mean(left < 4))
+    assert any("Landmarks from 7 days on are left out" in caveat for caveat in report.results.caveats)
+
+
+def test_an_overridden_check_reaches_the_report(ward):
+    narrow = MODEL.described(inputs={**MODEL.inputs, "crp": {"range": (-0.4, 0.4)}})
+    changes = {"cohort": ward, "models": narrow, "bootstrap": 0, "explain": False}
+    report = dynamic(**SETTINGS | changes, overrides={"unit_mismatch": "The unit is right"})
+    assert (
+        "Overridden: The unit is right" in report.document.model_dump_json() and report.findings["count"].isna().all()
+    )

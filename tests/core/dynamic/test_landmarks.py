@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohortlens.data.landmarks import History, landmark_table
-from cohortlens.validation.alerts import Alerts, alert_burden
+from cohortlens.validation.alerts import Alerts, alert_burden, true_alert_share
 from cohortlens.validation.outcome import Outcome
 from cohortlens.validation.resampling import Resampling
 
@@ -50,7 +50,9 @@ def test_alert_burden_on_four_patients_counted_by_hand():
         (3, 0, 1, 0),
     ]
     patient, status, left, alerted = np.array(checks).T
-    found = alert_burden(Alerts.of(Outcome.of(status, left, patient=patient), alerted == 1, 2), Resampling(0))
+    outcome = Outcome.of(status, left, patient=patient)
+    found = alert_burden(Alerts.of(outcome, alerted == 1, 2), Resampling(0))
+    found["true_alerts"] = true_alert_share(outcome, alerted == 1, 2, Resampling(0))
     assert {name: estimate.value for name, estimate in found.items()} == pytest.approx(
         {
             "patients_alerted": 3 / 4,
@@ -63,3 +65,10 @@ def test_alert_burden_on_four_patients_counted_by_hand():
             "lead_time_within_window": 2,
         }
     )
+
+
+def test_an_alert_cut_short_by_censoring_is_not_taken_for_a_false_one():
+    outcome = Outcome.of([0, 1, 2, 0, 1, 1, 0, 1], [1, 2, 2, 3, 4, 5, 9, 9], patient=[0, 1, 2, 3, 4, 4, 5, 6])
+    found = true_alert_share(outcome, np.ones(8, bool), 7, Resampling(40))
+    # R: summary(survfit(Surv(c(1,2,2,3,4,5,9,9), factor(c(0,1,2,0,1,1,0,1))) ~ 1), times = 7)$pstate[2]
+    assert found.value == pytest.approx(0.5) and found.lower < 0.5 < found.upper

@@ -16,6 +16,7 @@ from cohortlens.core.store import audit
 from cohortlens.core.store.models import list_models, register_model
 from cohortlens.data.errors import InputError
 from cohortlens.data.reading import cohort_from_frame
+from cohortlens.models.formula.model import formula_model
 from cohortlens.models.updating import updated_model
 
 SURVIVAL = {"event": "death", "time": "years", "time_unit": "years", "horizons": [5], "bootstrap": 0}
@@ -175,3 +176,20 @@ def test_the_python_function_explains_a_fitted_estimator(simulate, fitted, tmp_p
     risk = np.array([1 - curve(5) for curve in fitted.predict_survival_function(cohort[["age"]])])
     assert report.importance.loc["age", 5] == pytest.approx(np.abs(risk - risk.mean()).mean(), rel=0.005)
     assert [group.level for group in report.summary.groups["sex"]] == ["F", "M"]
+
+
+@pytest.mark.parametrize(
+    "known",
+    [
+        {"inputs": {"creatinine": {"default": 1.1}}},
+        {"inputs": {"creatinine": {}}, "examples": [{"inputs": {"creatinine": "1"}, "risk": 0.018}]},
+    ],
+)
+def test_a_wrong_unit_under_a_logarithm_is_refused_although_the_risks_look_ordinary(known):
+    model = formula_model(
+        {"format": 1, "name": "kidney", "link": "logistic", "linear_predictor": "-4 + 0.4*log(creatinine)"} | known
+    )
+    cohort = pd.DataFrame({"creatinine": np.random.default_rng(0).lognormal(0, 0.3, 100)})
+    assert api.predict(cohort, model).table.risk.mean() < 0.02
+    with pytest.raises(InputError, match="'creatinine' seems to be in another unit.*µmol/L to mg/dL"):
+        api.predict(cohort * 88.4, model)
