@@ -27,7 +27,7 @@ class Model(ABC):
     digest: str
     """SHA-256 of whatever determines the predictions."""
     method: str
-    """How a prediction is made, as a sentence for the report's Methods."""
+    """How a prediction is made, as a sentence for the report's Methods. Lines of term, tab and coefficient may follow."""
     title: str | None = None
     citation: str | None = None
     gives_risk: bool = True

@@ -1,34 +1,36 @@
-"""Reads a table of coefficients as a paper, R or lifelines prints it, and proposes a formula's term for each row."""
+"""Reads a table of coefficients as a paper, R, Stata or lifelines prints it."""
 
 import csv
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...data.columns import level_key
 from ...data.errors import InputError
-from .building import term
+from .expression import PLAIN_MINUS
+from .printed_terms import Known, level_term, proposed_term, stands_alone
 
 LONGEST_TABLE = 200_000
-INTERCEPT = "1"
 
-_NUMBER = r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _DECIMAL = r"[-+]?(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)"
-_REFERENCE = re.compile(r"(?:[01](?:[.,]0*)?\s*)?[(\[]?\bref(?:erence|erent)?\b.*", re.I)
+_POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*] ?10(?:\^\(?(-?\d+)\)?|(-\d+)|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))(?=\s|[(;,|]|$)")
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_SIGNS = PLAIN_MINUS | str.maketrans({"·": ".", "\xa0": " ", "\u2009": " ", "\u202f": " "})
+_REFERENCE = re.compile(r"(?:[01](?:[.,]0*)?\s*)?[(\[]?\bref(?:erence|erent)?\b.*|-+|\(base\)", re.I)
+
+_RATIO_NAME = r"(?:[as]?[ho]r|(?:haz\.|hazards?|odds) ratio)"
+_LOG_RATIO = rf"(?:log|ln)[ (-]*{_RATIO_NAME}\)?"
 _COEFFICIENT = re.compile(
-    r"(?:(?:regression|log|β|beta)[ -]?)?(?:coef\w*|estimate|beta|β|b|log ?\(?[ho]r\)?)(?!\w)", re.I
+    rf"(?:(?:regression|log|β|beta)[ -]?)?(?:coef\w*|estimate(?! \(?{_RATIO_NAME}\b)|beta|β|b|{_LOG_RATIO})(?!\w)", re.I
 )
-_RATIO = re.compile(r"(?:\w+ )?(?:[as]?[ho]r|(?:hazard|odds) ratio|exp\((?:coef|b|β)\))(?!\w)", re.I)
-_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "·": ".", "\xa0": " ", "\u2009": " "})
+_RATIO = re.compile(rf"(?!log|ln)(?:\w+ \(?)?(?:{_RATIO_NAME}|exp\((?:coef|b|β)\))(?!\w)", re.I)
+_OTHER_NUMBERS = re.compile(r"\b(n|no|df|mean|median|events?|cases|patients|se)\b|%|\b([ho]r|ratio) ", re.I)
 # After the coefficients, R and lifelines print tests, or further columns for the same rows.
 _END = re.compile(
     r"\s*(---\s*$|Signif|Concordance|Likelihood ratio|Null deviance|Degrees of Freedom|\(Dispersion)"
     r"|\s+(exp\(coef\)|se\(coef\)|coef (lower|upper)|cmp to|z\s+p\b|p\s+-log2|(z( value)?\s+)?Pr\()"
 )
-
-Known = Mapping[str, Sequence[str]]
-"""A cohort's columns, each with its levels if it has few."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,7 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
     """`ratios` says whether the numbers are hazard or odds ratios, where no header does."""
     if len(text) > LONGEST_TABLE:
         raise InputError(f"The table is longer than {LONGEST_TABLE:,} characters. Paste only the coefficients.")
-    lines = [line[:1000].rstrip() for line in text.translate(_SIGNS).splitlines()]
-    lines = [line for line in lines if line.strip()]
+    lines, known = _lines(text), known or {}
     separator = _separator(lines)
     start, column, in_ratios = _header(lines, separator, ratios)
     rows: list[Row] = []
@@ -54,14 +55,30 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
         if not value:
             heading, indented = label, False
             continue
-        if heading and ((indented and not indent) or _stands_alone(label, known or {})):
+        if heading and ((indented and not indent) or stands_alone(label, known)):
             heading = None
         indented = indented or indent
-        written = term(_input_name(heading, known or {}), label) if heading else _term(label, known or {})
+        written = level_term(heading, label, known) if heading else proposed_term(label, known)
         rows.append(Row(f"{heading}: {label}" if heading else label, written, _coefficient(label, value, in_ratios)))
     if not rows:
         raise InputError("No coefficient was found. Paste one row for each term: its name, and then its number.")
     return rows
+
+
+def _lines(text: str) -> list[str]:
+    """Those that hold something, with signs and powers of ten as a keyboard types them."""
+    text = _POWER_OF_TEN.sub(
+        lambda found: "e" + "".join(found.groups("")).translate(_SUPERSCRIPTS), text.translate(_SIGNS)
+    )
+    lines = [line[:1000].rstrip() for line in text.splitlines() if line.strip()]
+    return [_from_stata(line) for line in lines] if any("P>|z|" in line for line in lines) else lines
+
+
+def _from_stata(line: str) -> str:
+    """Stata parts labels from numbers by a bar, and sets a level two spaces short of it."""
+    label, _, numbers = line.partition("|")
+    cells = re.split(r"\s{2,}", numbers.strip()) if numbers else []
+    return "\t".join([" " * label.endswith("  ") + label.strip(), *cells])
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -87,8 +104,7 @@ def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tup
         for pattern in (_COEFFICIENT, _RATIO):
             found = [at for at, cell in enumerate(cells) if pattern.match(cell) and not re.search("lower|upper", cell)]
             if separator is None and len(cells) == 1 and not re.search("lower|upper", line):
-                # With single spaces, as copied from a PDF, only the first column of numbers can be told.
-                found = [1 for _ in re.finditer(rf"(?<!\S)(?:{pattern.pattern})", line, re.I)]
+                found = _unaligned_columns(line, pattern)
             if len(found) > 1:
                 raise InputError("The table has several columns of estimates. Paste only those of the one model.")
             if found:
@@ -99,6 +115,17 @@ def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tup
             "'Term  Hazard ratio'."
         )
     return 0, 1, ratios
+
+
+def _unaligned_columns(header: str, pattern: re.Pattern[str]) -> list[int]:
+    """With single spaces, as copied from a PDF, only the first column of numbers can be told."""
+    found = list(re.finditer(rf"(?<!\S)(?:{pattern.pattern})", header, re.I))
+    if found and _OTHER_NUMBERS.search(header[: found[0].end()]):
+        raise InputError(
+            "Other numbers come before the estimates, and single spaces do not show where a column ends. Remove those "
+            "columns, or part all columns by tabs or semicolons."
+        )
+    return [1] * len(found)
 
 
 def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[tuple[str, str, bool]]:
@@ -117,7 +144,7 @@ def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[t
 
 def _label_and_number(line: str, cells: list[str]) -> list[str]:
     """Single spaces part the columns where a name is long, and may also lie within a label."""
-    for found in re.finditer(rf"\s(?={_DECIMAL}(?![\w.,-])|NA\b|[Rr]ef)", cells[0]):
+    for found in re.finditer(rf"\s(?={_DECIMAL}(?![\w.,-])|\d+ [(\[]?{_DECIMAL} ?[-,t]|NA\b|[Rr]ef)", cells[0]):
         before = line[: found.start()]
         if before.count("(") == before.count(")") and not re.search(r"(\bper|\bto|[<>≤≥=])$", before):
             return [before, line[found.end() :]]
@@ -125,7 +152,7 @@ def _label_and_number(line: str, cells: list[str]) -> list[str]:
 
 
 def _coefficient(label: str, printed: str, is_ratio: bool) -> float:
-    if _REFERENCE.fullmatch(printed) or printed in ("-", "—"):
+    if _REFERENCE.fullmatch(printed):
         return 0.0
     if not (found := re.match(_NUMBER, re.sub(r"^-\s+", "-", printed))):
         raise InputError(f"The row '{label[:60]}' has no number. Correct it, or remove the row.")
@@ -133,43 +160,3 @@ def _coefficient(label: str, printed: str, is_ratio: bool) -> float:
     if not math.isfinite(value) or (is_ratio and value <= 0):
         raise InputError(f"The row '{label[:60]}' has an impossible number. Check the header and the row.")
     return math.log(value) if is_ratio else value
-
-
-def _stands_alone(label: str, known: Known) -> bool:
-    """Whether a row under a heading is a term of its own rather than one more level."""
-    return bool(re.search(r"\bper\b|^\(?(intercept|constant)", label, re.I)) or _input_name(label, known) in known
-
-
-def _input_name(label: str, known: Known) -> str:
-    if label.strip("`") in known or label.isidentifier() and not known:
-        return label.strip("`")
-    word = re.sub(r"\W+", "_", re.sub(r"\(.*?\)|,.*", "", label)).strip("_") or label
-    same = (name for name in known if re.sub(r"\W+", "_", name).casefold() == word.casefold())
-    return next(same, label if label.isidentifier() else word.lower())
-
-
-def _term(label: str, known: Known) -> str:
-    if re.fullmatch(r"\(?(intercept|constant|const|_cons)\)?", label, re.I):
-        return INTERCEPT
-    if len(factors := re.split(r"(?<! ):(?! )(?![^\[]*\])| [*×x] ", label)) > 1 and all(factors):
-        return " * ".join(_term(factor, known) for factor in factors)
-    if found := re.fullmatch(r"(?:np\.)?(log|ln|log2|log10|sqrt)(?:\((.+)\)| (.+))", label, re.I):
-        name, plus, shift = (found[2] or found[3]).partition("+")
-        return f"{found[1].lower()}({_term(name.strip(), known)}{plus and ' + '}{shift.strip()})"
-    if found := re.fullmatch(r"(?:I\()?([\w.]+?) ?(?:(?:\^|\*\*) ?(\d)|²)\)?", label):
-        return f"{_term(found[1], known)} ** {found[2] or 2}"
-    if found := re.fullmatch(r"I\(([\w.]+) ?/ ?([\d.]+)\)", label) or re.match(rf"(.+?)[ ,(]+per ({_NUMBER})", label):
-        return f"{_term(found[1], known)} / {found[2].replace(',', '.')}"
-    for pattern in (
-        r"(?:C\()?(.+?)\)?\[(?:T\.)?([^\]]+)\]",
-        r"(?:as\.)?factor\((.+?)\)(.+)",
-        r"([^<>=]+?) ?(?:=|: ) ?(.+)",
-        r"(.+?)[ ,(]+(\w+) (?:vs\.?|versus) .+",
-    ):
-        if found := re.fullmatch(pattern, label):
-            return term(_input_name(found[1], known), found[2])
-    for name, levels in known.items() if label not in known else ():
-        for level in levels if label.startswith(name) else ():
-            if level_key(level) == level_key(label.removeprefix(name)):
-                return term(name, level)
-    return term(_input_name(re.sub(r"[ ,(]+per .*", "", label), known))

@@ -42,7 +42,16 @@ _OF_ONE = {
 }
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 _OTHERS = ("hinge", "clip", "bins", "points", "rcs", "missing")
-_TEXT_OR_BACKTICKS = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`([^`]+)`""")
+PLAIN_MINUS = str.maketrans(dict.fromkeys("−–—‐‑‒－", "-"))
+_AS_TYPED = PLAIN_MINUS | str.maketrans(
+    {"×": "*", "÷": "/", "^": "**", "²": "**2", "³": "**3", "≤": "<=", "≥": ">=", "≠": "!="}
+    | dict.fromkeys("\xa0\u2009\u202f", " ")
+)
+# A level in straight or curly quotes, a name in backticks, or one sign that may be a printer's.
+_PIECES = re.compile(
+    r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|“(?P<level>[^”]*)”|`(?P<name>[^`]+)`|(?P<sign>[^ -~]|\^)"""
+)
+_HOW_TO_WRITE = 'Write it like 0.34*age + 0.5*(sex == "M"), with decimal points and a * for every product'
 
 
 def written_name(name: str) -> str:
@@ -61,14 +70,12 @@ class Expression:
         if len(text) > LONGEST_FORMULA:
             raise InputError(f"the formula is longer than {LONGEST_FORMULA:,} characters")
         try:
-            line = " ".join(text.splitlines()).strip()
-            tree = ast.parse(_TEXT_OR_BACKTICKS.sub(self._stand_in, line), mode="eval")
+            tree = ast.parse(_PIECES.sub(self._as_python, " ".join(text.splitlines())).strip(), mode="eval")
         except (SyntaxError, ValueError) as error:
-            raise InputError(
-                f"the formula cannot be read ({getattr(error, 'msg', error)}); check it for typos"
-            ) from None
+            raise InputError(f"the formula cannot be read ({getattr(error, 'msg', error)}). {_HOW_TO_WRITE}") from None
         except (RecursionError, MemoryError):
             raise InputError("the formula has too many terms, or is nested too deeply") from None
+        self._tree = tree.body
         self._addends: list[tuple[frozenset[str], float, Term]] = []
         for sign, part in _summands(tree.body):
             self._used = set()
@@ -85,11 +92,22 @@ class Expression:
         with np.errstate(all="ignore"):
             return [(names, np.broadcast_to(sign * term(frame), len(frame))) for names, sign, term in self._addends]
 
-    def _stand_in(self, found: re.Match[str]) -> str:
-        if found[1] is None:
-            return found[0]
-        self._in_backticks[word := f"_in_backticks_{len(self._in_backticks)}"] = found[1]
-        return word
+    def weighted_terms(self) -> list[tuple[str, float]]:
+        """Each term of the outermost sum as text, with the number that multiplies it. A constant's text is empty."""
+        found = []
+        for sign, part in _summands(self._tree):
+            weight, rest = _leading_number(part)
+            text = "" if rest is None else ast.unparse(rest)
+            found.append((re.sub(r"_in_backticks_\d+", lambda word: self._in_backticks[word[0]], text), sign * weight))
+        return found
+
+    def _as_python(self, found: re.Match[str]) -> str:
+        if found["name"]:
+            self._in_backticks[word := f"_in_backticks_{len(self._in_backticks)}"] = found["name"]
+            return word
+        if found["level"] is not None:
+            return repr(found["level"])
+        return found[0].translate(_AS_TYPED) if found["sign"] else found[0]
 
     def _compile(self, node: ast.expr, depth: int) -> Term:
         if depth > DEEPEST_NESTING:
@@ -109,8 +127,6 @@ class Expression:
             case ast.UnaryOp(op=ast.USub() | ast.UAdd()) | ast.BinOp(op=ast.Add() | ast.Sub()):
                 terms = [(sign, inner(part)) for sign, part in _summands(node)]
                 return lambda frame: sum(sign * term(frame) for sign, term in terms)
-            case ast.BinOp(op=ast.BitXor()):
-                raise InputError("write a power with ** rather than ^")
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
                 return _applied(_ARITHMETIC[type(node.op)], inner(node.left), inner(node.right))
             case ast.UnaryOp(op=ast.Not()):
@@ -154,7 +170,9 @@ class Expression:
                 name = self._input(x)
                 return lambda frame: frame[name].isna().to_numpy(dtype=float)
         functions = ", ".join([*_OF_ONE, *_OF_SEVERAL, *_OTHERS])
-        raise InputError(f"the formula may hold only numbers, inputs, arithmetic, comparisons and {functions}")
+        raise InputError(
+            f"the formula may hold only numbers, inputs, arithmetic, comparisons and {functions}. {_HOW_TO_WRITE}"
+        )
 
     def _input(self, node: ast.Name) -> str:
         name = self._in_backticks.get(node.id, node.id)
@@ -205,6 +223,22 @@ def _summands(node: ast.expr) -> list[tuple[float, ast.expr]]:
         parts.append((1.0 if isinstance(node.op, ast.Add) else -1.0, node.right))
         node = node.left
     return [(1.0, node), *reversed(parts)]
+
+
+def _leading_number(node: ast.expr) -> tuple[float, ast.expr | None]:
+    """The number that a product begins with, or 1, and the rest of it."""
+    match node:
+        case ast.Constant():
+            return _number(node), None
+        case ast.UnaryOp(op=ast.USub()):
+            number, rest = _leading_number(node.operand)
+            return -number, rest
+        case ast.BinOp(op=ast.Mult() | ast.Div()):
+            number, rest = _leading_number(node.left)
+            if rest is None and isinstance(node.op, ast.Mult):
+                return number, node.right
+            return number, ast.BinOp(rest or ast.Constant(1), node.op, node.right)
+    return 1.0, node
 
 
 def _number(node: ast.expr) -> float:

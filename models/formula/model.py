@@ -1,7 +1,6 @@
 """A model given as linear predictors, a link and baselines."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,7 @@ LINK_NAMES = {
     "cause_specific": "cause-specific Cox models",
     "table": "a table of risks by score",
 }
-_LONG_DECIMAL = re.compile(r"(?<![\w.])\d+\.\d{7,}")
-_LONGEST_QUOTED = 1_500
+_MOST_TERMS_LISTED = 60
 
 
 class FormulaModel(Model):
@@ -164,7 +162,9 @@ def _method(formula: Formula) -> str:
     opening = f"Predictions were computed, without refitting, from {LINK_NAMES[formula.link]}"
     if formula.equations:
         return f"{opening} with an equation for each of {len(formula.equations)} groups of patients."
-    text = _LONG_DECIMAL.sub(lambda found: f"{float(found[0]):.6g}", " ".join(str(formula.linear_predictor).split()))
-    if formula.define or formula.competing or len(text) > _LONGEST_QUOTED:
+    terms = formula.compiled(str(formula.linear_predictor)).weighted_terms()
+    if formula.define or formula.competing or len(terms) > _MOST_TERMS_LISTED:
         return f"{opening} of {len(formula.inputs)} inputs, as written in the model file."
-    return f"{opening} with the linear predictor {text}."
+    printed = ((text.replace(" == ", " = ").replace(" * ", " × ") or "Constant", weight) for text, weight in terms)
+    lines = (f"{' '.join(text.split())}\t{weight:.6g}" for text, weight in printed)
+    return "\n".join([f"{opening} of {len(formula.inputs)} input{'s' * (len(formula.inputs) != 1)}.", *lines])

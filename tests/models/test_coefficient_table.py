@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohortlens.data.errors import InputError
-from cohortlens.models.formula.coefficient_table import read_table
+from cohortlens.models.examples import one_patient
+from cohortlens.models.formula.coefficient_table import Row, read_table
 from cohortlens.models.formula.transcription import proved, table_inputs, transcribed_model
 
 # As R prints its fits to the survival package's gbsg data.
@@ -104,6 +105,9 @@ def test_a_papers_table_however_it_was_copied(text):
     [
         ("age 1.03\nmale 1.4", "No header says"),
         ("Term\tCrude HR\tAdjusted HR\nage\t1.1\t1.2", "several columns of estimates"),
+        ("Variable Mean HR (95% CI)\nAge 61.2 1.03 (1.01-1.05)", "Other numbers come before"),
+        ("Variable HR (95% CI) β\nAge 1.03 (1.01-1.05) 0.03", "Other numbers come before"),
+        ("Term\tOR\nAge, per SD\t1.2", "how large its step is"),
         ("Term\tOR\nage\t-0.2", "impossible number"),
         ("  coef\nage  NA", "'age' has no number"),
         ("Term  coef\nsex[T.M]  0.4", "reference level of 'sex'"),
@@ -114,6 +118,77 @@ def test_a_papers_table_however_it_was_copied(text):
 def test_a_doubtful_table_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         built(text, "logistic")
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "age'",
+        "rcs(age, 3)age'",
+        "ns(age, 3)1",
+        "bs(age, df=4)[1]",
+        "poly(age, 2)1",
+        "Age (spline 2)",
+        "Age spline\n  1",
+    ],
+)
+def test_a_spline_row_is_refused_rather_than_misread(label):
+    with pytest.raises(InputError, match="is a spline or polynomial term"):
+        read_table(f"Term\tHR\n{label}\t1.2")
+
+
+@pytest.mark.parametrize(
+    ("label", "at_20"),
+    [
+        ("x, per 5 mL/min decrease", -4),
+        ("x (per unit lower)", -20),
+        ("x, 10-year increase", 2),
+        ("x, per 1,000", 0.02),
+        ("x, per 0,5", 40),
+        ("x, per 10⁹/L", 20),
+        ("x, per 10 × 10^9/L", 2),
+        ("x, per doubling", math.log2(20)),
+        ("x ≥20 years", 1),
+        ("I(x > 30)TRUE", 0),
+        ("(x/10)^-2", 0.25),
+        ("I(x - 5):log(x + 1)", 15 * math.log(21)),
+        ("x³", 8000),
+        ("hinge(x, 15)", 5),
+        ("rcs(x, [0,30,60], 1)", 8000 / 3600),
+    ],
+)
+def test_a_label_means_what_it_says(label, at_20):
+    model = built(f"Term\tβ\n{label}\t2", "cox")
+    assert model.score(one_patient(model, {"x": 20})) == pytest.approx([2 * at_20])
+
+
+@pytest.mark.parametrize(
+    ("header", "printed", "coefficient"),
+    [
+        ("β", "3.2 × 10−4", 0.00032),
+        ("β", "‑3.2×10⁻² (0.1)", -0.032),
+        ("B", "-,045", -0.045),
+        ("Log hazard ratio", "0.5", 0.5),
+        ("ln(OR)", "0.5", 0.5),
+        ("Estimate (HR)", "2", math.log(2)),
+    ],
+)
+def test_a_number_is_read_on_its_headers_scale(header, printed, coefficient):
+    assert read_table(f"Term\t{header}\nIL-6\t{printed}") == [Row("IL-6", "il_6", pytest.approx(coefficient))]
+
+
+def test_statas_table():
+    rows = read_table("""
+          _t | Haz. ratio   Std. err.      z    P>|z|     [95% conf. interval]
+-------------+----------------------------------------------------------------
+       grade |
+          2  |      2.365   .5819275     3.50   0.000     1.459832    3.830429
+             |
+       nodes |       .951   .0077017    -4.96   0.000     .9430057    .9657622
+""")
+    assert {row.term: math.exp(row.coefficient) for row in rows} == pytest.approx(
+        {'(grade == "2")': 2.365, "nodes": 0.951}
+    )
 
 
 @given(st.lists(st.floats(-50, 50), min_size=1, max_size=6), st.sampled_from(["\t", "  ", " ", ";", ",", " | "]))

@@ -42,7 +42,9 @@ def test_missing_values_stay_missing(tmp_path, formula):
         ("y + 1", "uses 'y'"),
         ('smoker == "Maybe"', "its levels"),
         ("2 * smoker", "is a category"),
-        ("x ^ 2", r"\*\*"),
+        ("0,34*x", "with decimal points"),
+        ("0.34 x", r"a \* for every product"),
+        ("0.34(x - 1)", r"a \* for every product"),
         ("rcs(x, [0, 1, 9], 2)", "rcs"),
         ("abs(" * 50 + "x" + ")" * 50, "nested"),
     ],
@@ -50,6 +52,17 @@ def test_missing_values_stay_missing(tmp_path, formula):
 def test_anything_else_is_refused(tmp_path, formula, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, formula)
+
+
+def test_a_formula_is_read_as_a_journal_prints_it(tmp_path):
+    model = load(tmp_path, "−1.5 + 0.2 × x² – 3*x^-2 + (x\xa0≥ 2) ÷ 4 − 0.7 × (smoker == “yes”)")
+    assert model.score(inputs(model, [2], ["yes"])) == pytest.approx([-1.5 + 0.8 - 0.75 + 0.25 - 0.7])
+
+
+def test_methods_list_each_term_with_its_coefficient(tmp_path):
+    model = load(tmp_path, '-1.5 + 0.2*`x`/10 - 0.7*(smoker == "yes")*log(x) - 2/x + sqrt(x)')
+    listed = ["Constant\t-1.5", "x / 10\t0.2", "(smoker = 'yes') × log(x)\t-0.7", "1 / x\t-2", "sqrt(x)\t1"]
+    assert model.method.splitlines()[1:] == listed
 
 
 def test_a_long_sum_is_not_deep(tmp_path):

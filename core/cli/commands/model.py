@@ -1,5 +1,6 @@
 """`cohortlens model`: list, show and register models."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -88,9 +89,8 @@ def from_table(
     about = {"outcome": outcome, "intended_use": intended_use}
     inputs = table_inputs(rows, references)
     model = transcribed_model(name, link, rows, inputs, baseline=baseline or [], centre=centre, **about)
-    _keep(
-        proved(model, dict(_pairs(patient, "--patient")), answer, baseline[0].split("=")[0] if baseline else None), out
-    )
+    first_time = re.split("[=:]", baseline[0])[0] if baseline else None
+    _keep(proved(model, dict(_pairs(patient, "--patient")), answer, first_time), out)
 
 
 def _pairs(texts: list[str], name: str) -> list[tuple[str, str]]:
