@@ -6,12 +6,14 @@ from datetime import date
 import streamlit as st
 
 from ..core.examples import EXAMPLES
+from ..core.governance.dashboard import latest_evidence, tallies
 from ..core.governance.inventory import Standing, standings
 from ..core.jobs.jobs import start_job
+from ..core.metrics import METRICS
 from ..core.sharing.access import current_person
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
-from .widgets.standing import latest_evidence, status_badge
+from .widgets.standing import status_badge
 from .widgets.text import literal
 
 SHOWN_AT_ONCE = 8
@@ -44,21 +46,20 @@ def home() -> None:
 def _dashboard(models: list[Standing]) -> None:
     st.subheader("Our models")
     today = date.today()
-    counts = {
-        "Overdue for review": sum(model.overdue(today) for model in models),
-        "With an alert": sum(len(model.concerns(today)) > model.overdue(today) for model in models),
-        "Awaiting a decision": sum(model.status == "under review" for model in models),
-        "Approved": sum(model.status.startswith("approved") for model in models),
-    }
+    counts = tallies(models, today)
     for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
         column.metric(label, count)
-    shown = st.session_state.get("models_shown", SHOWN_AT_ONCE)
-    for model in models[:shown]:
+    shown = models if draft.get("_all_models") else models[:SHOWN_AT_ONCE]
+    for model in shown:
         with st.container(border=True):
             _card(model, today)
-    if len(models) > shown and st.button(f"Show {len(models) - shown} more"):
-        st.session_state["models_shown"] = len(models)
+    if len(models) > len(shown) and st.button(f"Show {len(models) - len(shown)} more"):
+        draft.update(_all_models=True)
         st.rerun()
+    headlines = " ".join(model.evidence.headline for model in shown if model.evidence)
+    if measures := [METRICS[name] for name in ("auc", "oe_ratio") if METRICS[name].label in headlines]:
+        lines = [f"{measure.label}: {measure.meaning}" for measure in measures]
+        st.caption(literal(" ".join([*lines, "The 95% limits are in brackets."])))
 
 
 def _card(model: Standing, today: date) -> None:
@@ -69,7 +70,7 @@ def _card(model: Standing, today: date) -> None:
     about.caption(
         literal(f"Owner: {listing.owner or 'not stated'}\nIntended use: {listing.intended_use[:200] or 'not stated'}")
     )
-    evidence.markdown(latest_evidence(model))
+    evidence.markdown(literal(latest_evidence(model)))
     if action.button("Open", key=f"open:{listing.key}", width="stretch"):
         draft.update(_standing=listing.key, _reviewed=None)
         go_to("review")

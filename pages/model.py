@@ -1,5 +1,7 @@
 """Step 2: say which models are to be judged."""
 
+from functools import partial
+
 import streamlit as st
 
 from ..core.study.models import ModelChoice
@@ -8,20 +10,22 @@ from ..data.columns import match_names
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import chosen_models, current_cohort, step_after_model
+from .widgets.current import chosen_models, current_cohort, other_columns, step_after_model
 from .widgets.models.coefficient_form import coefficient_form
 from .widgets.models.sources import about_model, pick_model, upload_model
 from .widgets.text import literal
 
 _KINDS = {
-    "A column of risks": "Probabilities or percentages, already in the cohort",
-    "A column of scores": "Points or percentiles, which only rank",
-    "A formula file, or a fitted model": "YAML or JSON, a CohortLens archive, skops, XGBoost or LightGBM",
-    "A table of coefficients": "Pasted from a paper, R or lifelines",
-    "A published or saved model": "From the library, or one added before",
+    "risk": ("A column of risks", "Probabilities or percentages, already in the cohort"),
+    "score": ("A column of scores", "Points or percentiles that only rank, such as 0 to 100"),
+    "file": ("A formula file, or a fitted model", "YAML, JSON, CohortLens, skops, XGBoost or LightGBM"),
+    "table": ("A table of coefficients", "Pasted from a paper, R or lifelines"),
+    "library": ("A published or saved model", "From the library, or one added before"),
 }
-_RISK_SCALES = {"From 0 to 1": None, "Percent, from 0 to 100": "percent"}
-_SCORE_SCALES = {"Points": None, "Percentiles": "percentile"}
+_SCALES: dict[str, dict[str, str | None]] = {
+    "risk": {"From 0 to 1": None, "Percent, from 0 to 100": "percent"},
+    "score": {"Points": None, "Percentiles": "percentile"},
+}
 _DIRECTIONS = {"Higher": None, "Lower": "lower"}
 
 
@@ -48,40 +52,47 @@ def _chosen(cohort: Cohort) -> None:
             if model.description:
                 about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}"):
-            draft.update(models=choices[:place] + choices[place + 1 :], _model_turn=draft.get("_model_turn", 0) + 1)
+            draft.update(models=choices[:place] + choices[place + 1 :])
             if not place:
+                # They were on the scale of this model.
                 draft.update(tier_cutoffs=[])
+                draft.reset("_tier_cutoffs:")
             st.rerun()
 
 
 def _add(cohort: Cohort) -> None:
-    turn = f"{len(draft.get('models', []))}:{draft.get('_model_turn', 0)}"
-    offered = {"options": _KINDS, "captions": list(_KINDS.values())}
-    kind = list(_KINDS).index(
-        draft.widget(st.radio, "What do you have?", f"_kind:{turn}", next(iter(_KINDS)), **offered)
-    )
-    if kind < 2:
-        choice = _column(cohort, turn, is_risk=kind == 0)
-    else:
-        ask = (upload_model, lambda key: coefficient_form(key, cohort), pick_model)[kind - 2]
-        choice = (source := ask(f"source:{kind}:{turn}")) and ModelChoice(kind="model", source=source)
+    captions = [caption for _, caption in _KINDS.values()]
+    shown = {"options": _KINDS, "format_func": lambda kind: _KINDS[kind][0], "captions": captions}
+    left, right = st.columns([2, 3])
+    kind = draft.widget(left.radio, "What do you have?", "_adding:kind", "risk", **shown)
+    # The forms keep what they were given, also from an earlier study, so each model needs them under new keys.
+    key = f"source:{kind}:{draft.token('_adding:turn')}"
+    with st.container() if kind == "table" else right:
+        if kind in ("risk", "score"):
+            choice = _column(cohort, kind)
+        else:
+            ask = {"file": upload_model, "table": partial(coefficient_form, cohort=cohort), "library": pick_model}[kind]
+            choice = (source := ask(key)) and ModelChoice(kind="model", source=source)
     if choice:
         draft.update(models=[*draft.get("models", []), choice.model_dump(exclude_none=True)])
+        draft.reset("_adding:")
         st.rerun()
 
 
-def _column(cohort: Cohort, turn: str, *, is_risk: bool) -> ModelChoice | None:
-    left, right = st.columns(2)
-    scales = _RISK_SCALES if is_risk else _SCORE_SCALES
-    declared = {"scale": scales[left.radio("Its values are", scales, horizontal=True, key=f"scale:{is_risk}:{turn}")]}
-    if not is_risk:
-        direction = right.radio("Which scores mean more at risk?", _DIRECTIONS, horizontal=True, key=f"worse:{turn}")
-        declared["direction"] = _DIRECTIONS[direction]
-    taken = {draft.get("id"), draft.get("event"), draft.get("time"), *(m["source"] for m in draft.get("models", []))}
-    offered = [name for name in cohort.kinds if name not in taken]
-    column = st.selectbox("Column", offered, index=None, key=f"column:{turn}")
-    kind = "risk" if is_risk else "score"
-    return ModelChoice.model_validate({"kind": kind, "source": column, **declared}) if column else None
+def _column(cohort: Cohort, kind: str) -> ModelChoice | None:
+    def ask(question: str, answers: dict[str, str | None], key: str) -> str | None:
+        usual = next(iter(answers))
+        return answers[
+            draft.widget(st.radio, question, f"_adding:{kind}:{key}", usual, options=answers, horizontal=True)
+        ]
+
+    declared = {"kind": kind, "scale": ask("Its values are", _SCALES[kind], "scale")}
+    if kind == "score":
+        declared["direction"] = ask("Which scores mean more at risk?", _DIRECTIONS, "direction")
+    taken = [choice["source"] for choice in draft.get("models", [])]
+    offered = [name for name in other_columns(cohort) if name not in taken]
+    column = draft.widget(st.selectbox, "Column", "_adding:column", options=offered, index=None)
+    return ModelChoice.model_validate(declared | {"source": column}) if column else None
 
 
 PAGE = PagePlan("model", "2. Model", "Validate a model", 20, model_page)

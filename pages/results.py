@@ -9,37 +9,31 @@ from .widgets.current import chosen_models
 from .widgets.document import show_sections
 from .widgets.jobs import await_job
 from .widgets.reports import report_downloads, stored_document
-from .widgets.standing import run_label
+from .widgets.standing import choose_run
 
 
 def results_page() -> None:
     heading, choice = st.columns([1, 6], vertical_alignment="center")
     heading.title("Results")
+    waiting = bool(draft.get("_job"))
     if finished := await_job("_job"):
         draft.update(_run=finished["run"], _own_run=finished["run"])
-    elif draft.get("_job_failed") == "_job":
+    elif waiting:
         # Another study's report under the message would read as this one's result.
-        draft.update(_job_failed=None)
         st.button("Show earlier results")
         return
-    if not (runs := {run.id: run for run in list_runs()}):
+    if not (runs := list_runs()):
         send_back("There are no results yet.", "Start with a cohort or an example", "home")
-    start = draft.get("_run") if draft.get("_run") in runs else next(iter(runs))
-    draft.update(_run=start)
-    chosen = choice.selectbox(
-        "Run", runs, list(runs).index(start), lambda key: run_label(runs[key]), label_visibility="collapsed"
-    )
-    if chosen != start:
-        draft.update(_run=chosen)
-        st.rerun()
+    with choice:
+        run = choose_run("Run", "_run", runs, label_visibility="collapsed")
     with st.container(horizontal=True):
-        report_downloads(start)
+        report_downloads(run.id)
         if st.button("Review and decide"):
-            draft.update(_standing=runs[start].model, _reviewed=start)
+            draft.update(_standing=run.model, _reviewed=run.id)
             go_to("review")
-        if start == draft.get("_own_run") and not draft.get("measured_at"):
+        if run.id == draft.get("_own_run") and not draft.get("measured_at"):
             _look_closer()
-    show_sections(stored_document(start).sections, start)
+    show_sections(stored_document(run.id).sections, run.id)
 
 
 def _look_closer() -> None:

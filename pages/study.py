@@ -24,12 +24,12 @@ def study_page() -> None:
             for panel in (panel for panel in found if panel.heading == heading):
                 with st.expander(panel.title) if panel.title else st.container():
                     panel.draw(cohort, models)
-    unanswered = (
-        "**First say by when the risk is predicted.**" if draft.get("time") and not draft.get("horizons") else ""
-    )
+    waiting = ["Say by when the risk is predicted."] if draft.get("time") and not draft.get("horizons") else []
+    waiting += draft.unfinished()
+    note = f"**{' '.join(waiting)}**" if waiting else "Everything that is folded away is optional."
     # Never disabled: a horizon that is typed but not yet entered arrives with the press.
-    if next_step("Check the data", note=unanswered or "Everything that is folded away is optional.") and not unanswered:
-        make_study(draft.settings())
+    if next_step("Check the data", note=note) and not waiting:
+        make_study(draft.settings())  # Refuses here, beside the settings, those that do not fit together.
         go_to("checks")
 
 

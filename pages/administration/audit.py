@@ -6,8 +6,10 @@ from ...core.governance.verification import verify_report, verify_store
 from ...core.report.document import Table
 from ...core.store.audit import entries
 from ..shell.navigation import PagePlan
+from ..widgets import draft
 from ..widgets.document import show_blocks
 from ..widgets.text import literal
+from ..widgets.uploads import ask_file
 
 LATEST = 100
 
@@ -17,14 +19,14 @@ def audit_page() -> None:
     st.write(
         "Check that no entry, report or decision was edited or removed. A report that you kept can be checked too."
     )
-    with st.form("verify"):
-        left, right = st.columns([3, 2])
-        upload = left.file_uploader("A report or decision record (optional)", type=["pdf"], max_upload_size=100)
-        head = right.text_input("Audit log head (optional)", help="From page one of an earlier report, even on paper.")
-        verify = st.form_submit_button("Verify", type="primary")
-    if verify:
+    left, right = st.columns([3, 2])
+    with left:
+        upload = ask_file("A report or decision record (optional)", "verified", type=["pdf"], max_upload_size=100)
+    about = "From page one of an earlier report, even on paper."
+    head = draft.widget(right.text_input, "Audit log head (optional)", "_audit_head", "", help=about)
+    if st.button("Verify", type="primary"):
         found = verify_store(head or None)
-        run, foreign = verify_report(upload.getvalue()) if upload else (None, [])
+        run, foreign = verify_report(upload.path.read_bytes()) if upload else (None, [])
         if problems := [*foreign, *found.problems]:
             st.error(literal("\n".join(["Verification failed.", *problems[:50]])))
         else:

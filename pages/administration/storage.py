@@ -6,7 +6,6 @@ import streamlit as st
 
 from ...core.store.backup import backup_content
 from ...core.store.cohorts import delete_cohort, list_cohorts
-from ...core.store.desks import forget_computed
 from ..shell.navigation import PagePlan, shown_refusal
 from ..widgets import draft
 from ..widgets.cohorts import cohort_label
@@ -42,9 +41,7 @@ def storage_page() -> None:
     if st.button("Delete its rows", disabled=not (chosen and sure)) and chosen:
         with shown_refusal():
             st.session_state["deleted_cohort"] = delete_cohort(chosen).name
-            forget_computed()
-            if chosen in str(draft.settings()):
-                draft.start_over({})
+            draft.forget(chosen)
             st.rerun()
 
 

@@ -3,21 +3,25 @@
 import streamlit as st
 
 from ...core.governance.inventory import Standing, standings
-from ...core.governance.reruns import rerun_settings, store_extract
+from ...core.governance.reruns import rerun_settings
 from ...core.jobs.jobs import start_job
 from ...core.sharing.access import current_person
+from ...core.store.cohorts import save_cohort
 from ...core.store.runs import run_settings
 from ..shell.navigation import PagePlan, go_to, next_step, send_back, shown_refusal
 from ..widgets import draft
 from ..widgets.jobs import await_job
+from ..widgets.reading import read_upload
 from ..widgets.reports import show_section
-from ..widgets.standing import choose_model, run_label
+from ..widgets.standing import choose_model, choose_run
+from ..widgets.uploads import ask_file
 
 
 def monitor_page() -> None:
     st.title("Monitoring")
     if finished := await_job("_monitor_job"):
-        draft.update(_run=finished["run"])
+        draft.update(_run=finished["run"], _repeated=finished["run"], _rerunning=False)
+        draft.desk().discard_uploads(f"extract:{draft.get('_standing')}")
     if not (models := [model for model in standings() if model.runs]):
         send_back("There is no study to repeat yet.", "Start with a cohort or an example", "home")
     model = choose_model(models)
@@ -27,7 +31,7 @@ def monitor_page() -> None:
             "period under 'Change over time' on the Study page."
         )
     if current_person().may("analyst"):
-        with st.expander("Rerun on a new extract", expanded=not watched):
+        with st.expander("Rerun on a new extract", expanded=not watched or draft.get("_rerunning", False)):
             _rerun(model)
     if watched:
         show_section(watched, "monitoring")
@@ -37,18 +41,20 @@ def monitor_page() -> None:
 
 
 def _rerun(model: Standing) -> None:
-    run = st.selectbox("The study to repeat", model.runs, format_func=run_label)
+    run = choose_run("The study to repeat", "_repeated", model.runs)
     study = draft.remembered("rerun", run.id, lambda: run_settings(run.id))
-    upload = st.file_uploader("A file with the same columns", key=f"extract:{len(model.runs)}")
-    closed = st.date_input("Its follow-up closed on", None, max_value="today") if study.closing_day() else None
-    if st.button("Run the study on it", type="primary", disabled=upload is None) and upload:
+    if not (upload := ask_file("A file with the same columns", f"extract:{model.listing.key}")):
+        return
+    cohort, reading = read_upload(upload, "extract", study)
+    closed = None
+    if study.closing_day():
+        label = "Its follow-up closed on"
+        closed = draft.widget(st.date_input, label, f"_closed:{upload.file_id}", value=None, max_value="today")
+    if cohort and st.button(f"Run the study on its {cohort.rows:,} rows", type="primary"):
         with shown_refusal():
             settings = rerun_settings(run.id, "", closed.isoformat() if closed else None)
-            with st.spinner("Reading the file"):
-                settings["cohort"] = store_extract(upload, upload.name, study)
-            draft.update(
-                _monitor_job=start_job("validate", {"study": settings, "follows": run.id}), _standing=model.listing.key
-            )
+            settings |= reading.model_dump() | {"cohort": save_cohort(cohort)}
+            draft.update(_monitor_job=start_job("validate", {"study": settings, "follows": run.id}))
             st.rerun()
 
 

@@ -1,6 +1,8 @@
 """One model's record: what it is for, its evidence, and the committee's decisions."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
+from typing import Any
 
 import streamlit as st
 
@@ -14,7 +16,7 @@ from ..shell.navigation import PagePlan, go_to, send_back, shown_refusal
 from ..widgets import draft
 from ..widgets.document import show_blocks
 from ..widgets.downloads import logged_download
-from ..widgets.standing import choose_model, run_label, status_badge
+from ..widgets.standing import choose_model, choose_run, status_badge
 from ..widgets.text import literal
 
 
@@ -45,31 +47,30 @@ def review_page() -> None:
 
 def _details(model: Standing) -> None:
     listing = model.listing
-    with st.expander("Edit name, owner and intended use"), st.form(f"details:{listing.key}", border=False):
+    with st.expander("Edit name, owner and intended use"):
+
+        def ask(make: Callable[..., Any], label: str, field: str, longest: int) -> str:
+            # The key holds the present text, so that a colleague's change is not undone by a stale copy.
+            present = getattr(listing, field)
+            return draft.widget(make, label, f"_details:{listing.key}:{field}:{present}", present, max_chars=longest)
+
         left, middle, right = st.columns([2, 1, 2])
         given = {
-            "name": left.text_input("Name", listing.name, max_chars=200),
-            "version": middle.text_input("Version", listing.version, max_chars=40),
-            "owner": right.text_input("Owner", listing.owner, max_chars=200),
-            "intended_use": st.text_area(
-                "For which patients, and which decision?", listing.intended_use, max_chars=2000
-            ),
+            "name": ask(left.text_input, "Name", "name", 200),
+            "version": ask(middle.text_input, "Version", "version", 40),
+            "owner": ask(right.text_input, "Owner", "owner", 200),
+            "intended_use": ask(st.text_area, "For which patients, and which decision?", "intended_use", 2000),
         }
-        if st.form_submit_button("Save details"):
+        if st.button("Save details"):
             with shown_refusal():
                 inventory.describe(listing.key, **given)
+                draft.reset("_details:")
                 st.rerun()
 
 
 def _evidence(model: Standing) -> StoredRun:
     st.subheader("Evidence")
-    # Pinned, so that a colleague's new run cannot slip under a decision that is being written.
-    runs = {run.id: run for run in model.runs}
-    run = runs.get(draft.get("_reviewed"), model.runs[0])
-    chosen = st.selectbox("Run", runs, list(runs).index(run.id), lambda key: run_label(runs[key]))
-    draft.update(_reviewed=chosen, _standing=model.listing.key)
-    if chosen != run.id:
-        st.rerun()
+    run = choose_run("Run", "_reviewed", model.runs)
     if run != model.runs[0]:
         st.info("There is a later run of this model.")
     evidence = model.evidence if model.evidence and run == model.runs[0] else run_evidence(run.id)
@@ -84,6 +85,7 @@ def _evidence(model: Standing) -> StoredRun:
             inventory.submit(model.listing.key)
             st.rerun()
         if current_person().may("analyst") and st.button("Rerun on a new extract"):
+            draft.update(_repeated=run.id, _rerunning=True)
             go_to("monitor")
     return run
 
@@ -100,24 +102,29 @@ def _decisions(model: Standing) -> None:
 
 
 def _decision_form(run: StoredRun) -> None:
-    signed = st.session_state.setdefault("decisions_signed", 0)
-    with st.form(f"decide:{run.id}:{signed}"):
-        ruling = st.radio("Decision", RULINGS, index=None, format_func=str.capitalize, horizontal=True)
-        reasons = st.text_area("Reasons", max_chars=LONGEST_TEXT)
-        conditions = st.text_area("Conditions, if any", max_chars=LONGEST_TEXT, height=68)
-        left, right = st.columns(2)
-        review = left.date_input("If approved, review by", date.today() + timedelta(days=365), min_value="today")
-        reviewer = "" if current_person().signed_in else right.text_input("Reviewer's name", max_chars=200)
-        st.caption("A decision is kept for good. A later one can take its place, but cannot erase it.")
-        if st.form_submit_button("Sign the decision", type="primary"):
-            if ruling is None:
-                st.error("Choose a decision.")
-                return
-            with shown_refusal():
-                due = review if ruling in APPROVALS else None
-                decide(run.id, ruling, reasons, conditions=conditions, review_date=due, reviewer=reviewer)
-                st.session_state["decisions_signed"] += 1
-                st.rerun()
+    key = f"_decision:{run.id}"
+    shown = {"options": RULINGS, "index": None, "format_func": str.capitalize, "horizontal": True}
+    ruling = draft.widget(st.radio, "Decision", f"{key}:ruling", **shown)
+    text = {"max_chars": LONGEST_TEXT, "height": 90}
+    reasons = draft.widget(st.text_area, "Reasons", f"{key}:reasons", "", **text)
+    conditions, due, reviewer = "", None, ""
+    if ruling == "approved with conditions":
+        conditions = draft.widget(st.text_area, "Conditions", f"{key}:conditions", "", **text)
+    left, right = st.columns(2)
+    if not current_person().signed_in:
+        reviewer = draft.widget(left.text_input, "Reviewer's name", f"{key}:reviewer", "", max_chars=200)
+    if ruling in APPROVALS:
+        cell, in_a_year = left if current_person().signed_in else right, date.today() + timedelta(days=365)
+        due = draft.widget(cell.date_input, "Review again by", f"{key}:due", in_a_year, format="YYYY-MM-DD")
+    st.caption("A decision is kept for good. A later one can take its place, but cannot erase it.")
+    if st.button("Sign the decision", type="primary"):
+        if ruling is None:
+            st.error("Choose a decision.")
+            return
+        with shown_refusal():
+            decide(run.id, ruling, reasons, conditions=conditions, review_date=due, reviewer=reviewer)
+            draft.reset(key)
+            st.rerun()
 
 
 PAGE = PagePlan("review", "Review and decide", "Committee", 10, review_page, "viewer")

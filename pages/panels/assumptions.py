@@ -8,12 +8,12 @@ from ...data.cohort import Cohort
 from ...data.mapping.rules import Condition
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.current import other_columns
 from .panel import Panel
 
 
 def _assumptions(cohort: Cohort, models: list[Model]) -> None:
-    roles = [draft.get(role) for role in ("id", "event", "time", "last_event_free")]
-    columns = [name for name, kind in cohort.kinds.items() if name not in roles and kind != "date"]
+    columns = [name for name in other_columns(cohort) if name != draft.get("last_event_free")]
     several = {"options": columns, "max_selections": MOST_PREDICTORS}
     draft.widget(st.checkbox, "Put the sample size calculation in the report", "sample_size", False)
     if draft.widget(

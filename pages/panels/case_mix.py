@@ -4,13 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from ...core.analyses.patients.characteristics import MOST_LEVELS
+from ...core.intake.offered import published_levels
 from ...data.cohort import Cohort
-from ...data.columns import levels_of
-from ...data.imputation.features import has_levels
 from ...models.model import Model
 from ..widgets import draft
 from ..widgets.cohorts import second_cohort
+from ..widgets.current import other_columns
 from ..widgets.text import literal
 from .panel import Panel
 
@@ -26,30 +25,30 @@ def _case_mix(cohort: Cohort, models: list[Model]) -> None:
     given = _SOURCES[1 if draft.get("development_cohort") else 2 if draft.get("development_summaries") else 0]
     question = "What do you have on the patients that the model was developed on?"
     source = draft.widget(st.radio, question, "_development", given, options=_SOURCES, horizontal=True)
-    names = [name for name in names if name not in (draft.get("event"), draft.get("time"))]
     asked = "The development cohort, in the model's names and units"
     draft.update(
         development_cohort=second_cohort(asked, "development_cohort") if source == _SOURCES[1] else None,
-        development_summaries=_published(cohort, models[0], names) if source == _SOURCES[2] else None,
+        development_summaries=_published(cohort, models[0]) if source == _SOURCES[2] else None,
     )
 
 
-def _published(cohort: Cohort, model: Model, names: list[str]) -> dict[str, Any] | None:
+def _published(cohort: Cohort, model: Model) -> dict[str, Any] | None:
     before = draft.get("development_summaries") or {"columns": {}}
     patients = draft.widget(
         st.number_input, "Number of patients", "_patients", before.get("patients"), min_value=2, value=None
     )
     label = "Characteristics in the table"
-    chosen = draft.widget(st.multiselect, label, "_published", [*before["columns"]], options=names)
+    chosen = draft.widget(st.multiselect, label, "_published", [*before["columns"]], options=other_columns(cohort))
     columns = {name: _summary(cohort, model, name, before["columns"].get(name, {})) for name in chosen}
     columns = {name: summary for name, summary in columns.items() if any(summary.values())}
     return {"patients": patients, "columns": columns} if columns else None
 
 
 def _summary(cohort: Cohort, model: Model, name: str, before: dict[str, Any]) -> dict[str, Any]:
-    levels = [*model.inputs[name].levels] if name in model.inputs else []
-    if not levels and (has_levels(cohort.column(name)) or name in draft.get("categorical", [])):
-        levels = levels_of(cohort.column(name))[1][:MOST_LEVELS]
+    coded = name in draft.get("categorical", [])
+    levels = draft.remembered(
+        f"published:{name}", (cohort, coded), lambda: published_levels(cohort, model, name, coded=coded)
+    )
     places = st.columns(4)
 
     def ask(place: int, what: str, default: float | None, **limits: float) -> float | None:

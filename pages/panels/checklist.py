@@ -16,21 +16,22 @@ def _checklist(cohort: Cohort, models: list[Model]) -> None:
     answers, memory = draft.get("answers", {}), f"answers:{models[0].name}"
     count = st.empty()
     count.caption(_COUNT.format(len(answers)))
-    if not st.toggle("Answer the checklist"):
+    if not draft.widget(st.toggle, "Answer the checklist", "_answering", False):
         return
     if (
         not answers
         and (earlier := read_setting(memory))
         and st.button("Start from the answers last given for this model")
     ):
-        draft.update(answers=earlier, _answers_taken=draft.get("_answers_taken", 0) + 1)
+        draft.update(answers=earlier)
+        draft.reset("_answer:")
         st.rerun()
     typed = {}
     for tab, items in zip(st.tabs(list(PARTS)), PARTS.values(), strict=True):
         for item in items:
             if item.source != "software" and item.only_for != "development":
                 label, start = f"{item.number}: {item.question}", answers.get(item.number, "")
-                key = f"_answer:{item.number}:{draft.get('_answers_taken', 0)}"
+                key = f"_answer:{item.number}"
                 typed[item.number] = draft.widget(tab.text_area, label, key, start, height=68, max_chars=3000)
     if (given := {number: text.strip() for number, text in typed.items() if text and text.strip()}) != answers:
         write_setting(memory, given)

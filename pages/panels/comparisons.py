@@ -2,20 +2,19 @@
 
 import streamlit as st
 
+from ...core.intake.offered import group_names
 from ...data.cohort import Cohort
-from ...data.columns import levels_of
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.current import other_columns
 from ..widgets.typed_numbers import ask_numbers
 from .panel import Panel
 
-_MOST_OFFERED = 100
 _SEARCHES = {"logrank": "Two tiers (log-rank)", "chisquare": "Three tiers (chi-square)"}
 
 
 def _comparisons(cohort: Cohort, models: list[Model]) -> None:
-    roles = {draft.get(role) for role in ("id", "event", "time")}
-    columns = [name for name, kind in cohort.kinds.items() if name not in roles and kind != "date"]
+    columns = other_columns(cohort)
     draft.widget(
         st.multiselect,
         "Compare with a simple model built from",
@@ -55,15 +54,10 @@ def _groups(cohort: Cohort, columns: list[str]) -> None:
     )
     draft.update(intersections=[crossed, *rest] if crossed else rest)
     grouped = [name for name in dict.fromkeys([*draft.get("subgroups", []), *crossed]) if name in cohort.kinds]
-    offered = draft.remembered("reference groups", (cohort.digest, grouped), lambda: _group_names(cohort, grouped))
+    offered = draft.remembered("reference groups", (cohort, grouped), lambda: group_names(cohort, grouped))
     draft.widget(
         right.multiselect, "Measure gaps from", "reference_groups", [], options=offered, placeholder="The largest group"
     )
-
-
-def _group_names(cohort: Cohort, columns: list[str]) -> list[str]:
-    levels = {name: levels_of(cohort.column(name))[1] for name in columns}
-    return [f"{name}={level}" for name, found in levels.items() if len(found) <= _MOST_OFFERED for level in found]
 
 
 def _tiers(model: Model) -> None:

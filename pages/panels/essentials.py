@@ -10,6 +10,7 @@ from ...data.durations import Duration
 from ...data.roles import Roles
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.current import other_columns
 from ..widgets.text import literal
 from ..widgets.typed_numbers import ask_numbers
 from .panel import Panel
@@ -25,18 +26,18 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
             horizons = _horizons(roles, models)
     with next(cells):
         _acting(models)
-    others = [name for name in cohort.kinds if name not in (roles.id, roles.event, roles.time)]
-    several = {"options": others, "placeholder": "For example sex"}
+    several = {"options": other_columns(cohort), "placeholder": "For example sex"}
     draft.widget(next(cells).multiselect, "Subgroups to compare", "subgroups", [], **several)
     short = {"max_chars": 100, "placeholder": "For example death"}
     draft.widget(next(cells).text_input, "What to call the event", "outcome_label", "", **short)
     if horizons or not roles.time:
-        first = next(iter(horizons), None)
-        summary.info(
-            literal(
-                draft.remembered("read back", (cohort.digest, roles, first), lambda: read_back(cohort, roles, first))
-            )
+        first, repeated = next(iter(horizons), None), draft.get("repeated_rows") == "all"
+        words = draft.remembered(
+            "read back", (cohort, roles, first), lambda: read_back(cohort, roles, first, repeated=repeated)
         )
+        summary.info(literal(words))
+    else:
+        summary.info("Say by when the risk is predicted, and the patients and their events are counted here.")
 
 
 def _acting(models: list[Model]) -> None:

@@ -6,6 +6,7 @@ from ...core.study.missing import MOST_IMPUTATIONS, MissingDataSettings
 from ...data.cohort import Cohort
 from ...models.model import Model
 from ..widgets import draft
+from ..widgets.current import other_columns
 from .panel import Panel
 
 _WAYS = {
@@ -46,18 +47,25 @@ def _multiple(cohort: Cohort) -> None:
         min_value=5,
         max_value=MOST_IMPUTATIONS,
         value=None,
+        help="How many filled-in copies of the cohort are analysed and pooled.",
         placeholder=str(MissingDataSettings().imputation_count(cohort.rows)),
     )
     sweeps = MissingDataSettings.model_fields["imputation_sweeps"].default
-    draft.widget(right.number_input, "Sweeps", "imputation_sweeps", sweeps, min_value=1, max_value=100)
-    roles = [draft.get(role) for role in ("id", "event", "time")]
-    others = [name for name, kind in cohort.kinds.items() if kind != "date" and name not in roles]
+    draft.widget(
+        right.number_input,
+        "Sweeps",
+        "imputation_sweeps",
+        sweeps,
+        min_value=1,
+        max_value=100,
+        help="How often each column is filled in turn.",
+    )
     draft.widget(
         st.multiselect,
         "Also impute from",
         "impute_with",
         [],
-        options=others,
+        options=other_columns(cohort),
         placeholder="The model's inputs, subgroups and outcome are always used",
     )
 

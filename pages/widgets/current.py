@@ -48,6 +48,12 @@ def current_cohort() -> Cohort:
         send_back(literal(error), "Correct the mapping", "mapping")
 
 
+def other_columns(cohort: Cohort) -> list[str]:
+    """Those that describe a patient: not the id, the outcome, the follow-up or a date."""
+    roles = [draft.get(role) for role in ("id", "event", "time")]
+    return [name for name, kind in cohort.kinds.items() if name not in roles and kind != "date"]
+
+
 def chosen_models() -> list[Model]:
     choices = [ModelChoice(**choice) for choice in draft.get("models", [])]
     key = [(choice.kind, choice.source) for choice in choices]

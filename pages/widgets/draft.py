@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from ...core.store.database import refuse_newer_store
-from ...core.store.desks import Desk, has_desk, open_desk
+from ...core.store.desks import Desk, forget_computed, has_desk, open_desk
 from ...core.store.drafts import load_draft, save_draft
 
 Value = TypeVar("Value")
@@ -49,21 +49,47 @@ def update(**changes: Any) -> None:
 
 
 def start_over(settings: dict[str, Any]) -> None:
-    """Replace the draft, and have every widget read its value afresh."""
-    st.session_state.update(draft=settings, draft_epoch=st.session_state["draft_epoch"] + 1)
-    save_draft(st.session_state["draft_id"], settings)
+    """Begin another study. The last one that had a cohort and a model is kept in `_replaced`, to return to."""
+    before = {key: value for key, value in st.session_state["draft"].items() if key != "_replaced"}
+    replaced = before if get("cohort") and get("models") else get("_replaced")
+    _replace(settings | {"_replaced": replaced})
+
+
+def token(key: str) -> str:
+    """Part of a widget's key that stays the same until `key` is reset or another study begins."""
+    update(**{key: get(key) or secrets.token_hex(4)})
+    return get(key)
 
 
 def reset(prefix: str) -> None:
     """Return the widgets whose keys begin so to their defaults. Rerun afterwards."""
     for key in [key for key in desk().values if key.startswith(prefix)]:
         del desk().values[key]
-    start_over({key: value for key, value in st.session_state["draft"].items() if not key.startswith(prefix)})
+    _replace({key: value for key, value in st.session_state["draft"].items() if not key.startswith(prefix)})
 
 
-def leave_unfinished(page: str, what: str) -> None:
+def forget(digest: str) -> None:
+    """Drop what this tab's draft and every desk hold of a deleted cohort."""
+    forget_computed()
+    if digest in str(get("_replaced")):
+        update(_replaced=None)
+    if digest in str(st.session_state["draft"]):
+        _replace({})
+
+
+def _replace(draft: dict[str, Any]) -> None:
+    """A new epoch has every widget read its value afresh."""
+    st.session_state.update(draft=draft, draft_epoch=st.session_state["draft_epoch"] + 1)
+    save_draft(st.session_state["draft_id"], draft)
+
+
+def leave_unfinished(name: str, what: str) -> None:
     """Kept text looks as if it were in use, so the Checks page repeats this until it is set to nothing."""
-    update(_unfinished=get("_unfinished", {}) | {page: what})
+    update(_unfinished=get("_unfinished", {}) | {name: what})
+
+
+def unfinished() -> list[str]:
+    return [what for what in get("_unfinished", {}).values() if what]
 
 
 def settings() -> dict[str, Any]:

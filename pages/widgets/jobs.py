@@ -21,7 +21,6 @@ def await_job(key: str) -> dict[str, Any] | None:
         _progress(identifier)
         st.stop()
     draft.update(**{key: None})
-    draft.update(_job_failed=None if state.status == "done" else key)
     if state.status != "done":
         (st.error if state.status == "failed" else st.info)(literal(state.message))
         return None

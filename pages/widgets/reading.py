@@ -1,13 +1,14 @@
 """Brings in an uploaded cohort, asking about whatever the file leaves in doubt."""
 
-import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from typing import Any
 
+import streamlit as st
+
+from ...core.intake.first_look import doubt_in_words, preview
 from ...core.store.uploads import Upload, upload_path
 from ...data.cohort import Cohort
-from ...data.errors import InputError, quoted
+from ...data.errors import InputError
 from ...data.reading import read_cohort
-from ...data.reading.kinds import AMBIGUOUS_DATES
 from ...data.reading.options import SEPARATORS, Reading
 from ...data.reading.workbooks import SheetNeeded
 from ...data.specifications import specify
@@ -15,72 +16,83 @@ from . import draft
 from .text import literal
 
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gbk", "big5", "shift-jis", "euc-kr"]
+_CHOICES = {
+    "date_order": ("Dates", ["day-first", "month-first"]),
+    "decimal": ("Decimal mark", ["point", "comma"]),
+    "encoding": ("Encoding", _ENCODINGS),
+    "separator": ("Separator", list(SEPARATORS)),
+}
 _WORDS = {
-    "day-first": "Day first: 31/01/2024",
-    "month-first": "Month first: 01/31/2024",
-    "point": "Point: 1,234.5",
-    "comma": "Comma: 1.234,5",
+    ("date_order", "day-first"): "Day first: 31/01/2024",
+    ("date_order", "month-first"): "Month first: 01/31/2024",
+    ("decimal", "point"): "Point: 1,234.5",
+    ("decimal", "comma"): "Comma: 1.234,5",
 }
 
 
-def read_upload(upload: UploadedFile) -> tuple[Cohort | None, Reading]:
-    """No cohort while the file cannot be read; the reason is then on the page."""
-    chosen = {name: st.session_state.get(f"{upload.file_id}:{name}") or None for name in Reading.model_fields}
+def read_upload(upload: Upload, key: str, usual: Reading | None = None) -> tuple[Cohort | None, Reading]:
+    """No cohort while the file is unreadable or in doubt; the page then says why. The options start from `usual`."""
+    messages, state, start = st.container(), f"reading:{upload.file_id}", usual or Reading()
+    # Opened by what the last reading found, since the options must be drawn before this one.
+    sheets, troubled = draft.desk().values.get(state, ([], False))
+    with st.expander("How the file is written", troubled):
+        chosen = _options(state, start, sheets)
     reading = specify(Reading, chosen, "The file cannot be read like this")
-    found = draft.remembered("upload", (upload.file_id, reading), lambda: _read(upload, reading))
+    found = draft.remembered(f"{key}:read", (upload, reading), lambda: _read(upload, reading))
+    problem = doubt_in_words(found) if isinstance(found, Cohort) else str(found)
+    seen = (found.sheets if isinstance(found, SheetNeeded) else sheets, troubled or bool(problem))
+    if seen != (sheets, troubled):
+        draft.desk().values[state] = seen
+        st.rerun()
     if isinstance(found, SheetNeeded):
-        st.session_state[f"{upload.file_id}:sheets"] = found.sheets
+        messages.info("This workbook has several sheets. Choose the one that holds the patients.")
     elif isinstance(found, InputError):
-        st.error(literal(found))
-    if sheets := st.session_state.get(f"{upload.file_id}:sheets"):
-        st.selectbox("Which sheet holds the cohort?", sheets, index=None, key=f"{upload.file_id}:sheet")
-    doubts = [note for note in found.notes if note.kind == "ambiguous"] if isinstance(found, Cohort) else []
-    if doubts:
-        what = "the day or the month comes first" if doubts[0].text == AMBIGUOUS_DATES else "1,234 is a decimal"
-        names = quoted(note.column for note in doubts if note.text == doubts[0].text)
-        st.warning(literal(f"The file does not show whether {what} in {names}. Say so below."))
-    with st.expander("How the file is written", expanded=bool(doubts) or type(found) is InputError):
-        _options(upload.file_id, ask_sheet=not sheets)
-    return found if isinstance(found, Cohort) else None, reading
+        messages.error(literal(problem))
+    elif problem:
+        messages.warning(literal(problem))
+        show_first_rows(found, key)
+    else:
+        return found, reading
+    return None, reading
 
 
-def read_file(upload: Upload | UploadedFile, reading: Reading | None = None) -> Cohort:
+def show_first_rows(cohort: Cohort, key: str) -> None:
+    st.dataframe(draft.remembered(f"{key}:first rows", cohort, lambda: preview(cohort)), hide_index=True)
+
+
+def read_file(upload: Any) -> Cohort:
     if isinstance(upload, Upload):
+        return upload.read_cohort()
+    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
+        return read_cohort(path, upload.name)
+
+
+def _read(upload: Upload, reading: Reading) -> Cohort | InputError:
+    """A refusal is kept too, so that the file is not read again at every click."""
+    try:
         with st.spinner("Reading the file"):
             return upload.read_cohort(reading)
-    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
-        return read_cohort(path, upload.name, reading)
-
-
-def _read(upload: UploadedFile, reading: Reading) -> Cohort | InputError:
-    try:
-        return read_file(upload, reading)
     except InputError as error:
         return error
 
 
-def _in_words(value: str) -> str:
-    return _WORDS.get(value, value)
+def _options(state: str, start: Reading, sheets: list[str]) -> dict[str, Any]:
+    cells, chosen = iter(2 * [*st.columns(3)]), {}
 
+    def ask(kind: str, label: str, name: str, **box: Any) -> None:
+        make, default = getattr(next(cells), kind), getattr(start, name)
+        given = draft.widget(
+            make, label, f"{state}:{name}:{kind}", default, private=True, placeholder="From the file", **box
+        )
+        chosen[name] = given or None
 
-def _options(prefix: str, *, ask_sheet: bool) -> None:
-    cells, unset = st.columns(3), "From the file"
-    for place, (name, label, offered) in enumerate(
-        (
-            ("date_order", "Dates", ["day-first", "month-first"]),
-            ("decimal", "Decimal mark", ["point", "comma"]),
-            ("encoding", "Encoding", _ENCODINGS),
-            ("separator", "Separator", list(SEPARATORS)),
-        )
-    ):
-        cells[place % 3].selectbox(
-            label,
-            offered,
-            index=None,
-            format_func=str if name == "separator" else _in_words,
-            placeholder=unset,
-            key=f"{prefix}:{name}",
-        )
-    cells[1].number_input("Row of the column names", 1, 200, None, placeholder=unset, key=f"{prefix}:header_row")
-    if ask_sheet:
-        cells[2].text_input("Sheet", placeholder=unset, key=f"{prefix}:sheet")
+    if sheets:
+        start = start.model_copy(update={"sheet": start.sheet if start.sheet in sheets else None})
+        ask("selectbox", "Sheet", "sheet", options=sheets, index=None)
+    else:
+        ask("text_input", "Sheet", "sheet", value=None)
+    for name, (label, offered) in _CHOICES.items():
+        shown = {value: _WORDS.get((name, value), value) for value in filter(None, [*offered, getattr(start, name)])}
+        ask("selectbox", label, name, options=list(shown), format_func=shown.get, index=None)
+    ask("number_input", "Row of the column names", "header_row", min_value=1, max_value=200, value=None)
+    return chosen

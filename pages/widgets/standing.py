@@ -1,12 +1,13 @@
-"""A model's status and evidence, as the dashboard and the committee's pages show them."""
+"""A model's status, and the choice of a model or a run, as the dashboard and the committee's pages show them."""
+
+from collections import Counter
+from typing import Any
 
 import streamlit as st
 
 from ...core.governance.inventory import Standing
-from ...core.report.sections.committee.acceptance import tally_in_words
 from ...core.store.runs import StoredRun
 from . import draft
-from .text import literal
 
 _COLOURS = {"approved": "green", "approved with conditions": "green", "under review": "blue", "rejected": "red"}
 
@@ -15,29 +16,17 @@ def status_badge(model: Standing) -> str:
     return f":{_COLOURS.get(model.status, 'gray')}-badge[{model.status.capitalize()}]"
 
 
-def latest_evidence(model: Standing) -> str:
-    """As Markdown."""
-    if model.evidence is None:
-        return "No evidence yet: it has not been validated here."
-    run, evidence = model.runs[0], model.evidence
-    criteria = f"Criteria: {tally_in_words(evidence.criteria)}." if evidence.criteria else "No criteria were set."
-    lines = [evidence.headline, f"{criteria}{' They were changed afterwards.' * evidence.criteria_changed}"]
-    return literal("\n".join([*filter(None, lines), f"{run.cohort_name}, {run.finished:%d %b %Y}"]))
-
-
-def run_label(run: StoredRun) -> str:
-    return f"{run.title} · {run.finished:%d %b %Y %H:%M} · {run.id[:8]}"
-
-
 def choose_model(models: list[Standing]) -> Standing:
-    """The choice is shared by the committee's pages."""
+    """The choice is shared by the committee's pages. Part of the key tells apart two models of one name."""
     by_key = {model.listing.key: model for model in sorted(models, key=lambda model: model.title)}
-    keys, wanted = list(by_key), draft.get("_standing")
-    start = wanted if wanted in by_key else models[0].listing.key
-    chosen = st.selectbox(
-        "Model", keys, index=keys.index(start), format_func=lambda key: f"{by_key[key].title} · {key[:8]}"
-    )
-    if chosen != start:
-        draft.update(_standing=chosen)
-        st.rerun()
-    return by_key[start]
+    titles = Counter(model.title for model in models)
+    labels = {key: f"{m.title} · {key[:8]}" if titles[m.title] > 1 else m.title for key, m in by_key.items()}
+    first = models[0].listing.key
+    return by_key[draft.widget(st.selectbox, "Model", "_standing", first, options=labels, format_func=labels.get)]
+
+
+def choose_run(label: str, key: str, runs: list[StoredRun], **box: Any) -> StoredRun:
+    """It starts at the latest, and stays there when a colleague adds a later one."""
+    labels = {run.id: f"{run.title} · {run.cohort_name} · {run.finished:%d %b %Y %H:%M} · {run.id[:8]}" for run in runs}
+    chosen = draft.widget(st.selectbox, label, key, runs[0].id, options=labels, format_func=labels.get, **box)
+    return next(run for run in runs if run.id == chosen)

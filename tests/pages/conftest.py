@@ -48,6 +48,7 @@ class Screen:
     def __init__(self, page, person, settings=None, address=()):
         self.app = AppTest.from_function(_script, default_timeout=120)
         self.app.query_params.update(address)
+        self.app.session_state["went to"] = None
         self.app.session_state["person"], self.app.session_state["settings"] = person, settings
         self.turn_to(page)
 
@@ -74,6 +75,9 @@ class Screen:
     def turn_to(self, page):
         self.app.session_state["page"] = page
         return self.run()
+
+    def values(self, *labels):
+        return [self.find(label).value for label in labels]
 
     def reloaded(self, person=None):
         """A new session at the same address."""

@@ -1,93 +1,127 @@
-import pandas as pd
-from streamlit.testing.v1 import AppTest
+"""The steps from a file to a study that can run."""
 
-from cohortlens.core.store.cohorts import save_cohort
+import io
+
+import pandas as pd
+
+from cohortlens.core.store.cohorts import list_cohorts, save_cohort
 from cohortlens.data.reading import cohort_from_frame
 
-
-def one_page(name):
-    import importlib
-
-    import streamlit as st
-
-    from cohortlens.pages.widgets import draft
-
-    module = importlib.import_module(f"cohortlens.pages.{name}")
-    original, module.go_to = module.go_to, lambda path: st.session_state.update(went_to=path)
-    draft.attach()
-    try:
-        module.PAGE.draw()
-    finally:
-        module.go_to = original
+RISK = [{"kind": "risk", "source": "risk"}]
+DATED = b"""id,index_date,death_date,last_seen
+1,01/02/2020,,05/06/2020
+1,02/02/2020,,05/06/2020
+2,01/02/2020,03/04/2020,
+"""
 
 
-def visit(name, **draft):
-    page = AppTest.from_function(one_page, args=(name,), default_timeout=120)
-    for key, value in {"draft": draft, "draft_id": "0" * 32, "draft_epoch": 0}.items():
-        page.session_state[key] = value
-    return rerun(page)
+def stored(frame):
+    return save_cohort(cohort_from_frame(frame))
 
 
-def rerun(widget):
-    page = widget.run()
-    assert not page.exception
-    return page
+def test_an_unconfirmed_upload_keeps_its_roles_through_a_reload_and_another_reading(screen):
+    page = screen("cohort").upload("a.csv", DATED)
+    assert "day or the month" in page.warning[0].value and not page.subheader
+    assert page.set("Dates", "day-first").find("Confirm").disabled
+    page = page.set("several rows", "last").set("Dates", "month-first").reloaded()
+    assert not page.warning and list_cohorts() == []
+    page.press("Confirm")
+    assert page.went_to == "model" and page.draft["cohort"] == f"store:{list_cohorts()[0].digest}"
+    kept = [page.draft[key] for key in ("date_order", "event_date", "last_contact", "repeated_rows")]
+    assert kept == ["month-first", "death_date", "last_seen", "last"]
 
 
-def labelled(widgets, words):
-    return next(widget for widget in widgets if words in widget.label.replace("\\", ""))
+def test_a_workbook_is_asked_for_its_sheet(screen, simulate):
+    with pd.ExcelWriter(content := io.BytesIO()) as book:
+        for rows in (20, 30):
+            simulate(rows).to_excel(book, sheet_name=f"Ward {rows}", index=False)
+    page = screen("cohort").upload("wards.xlsx", content.getvalue())
+    assert "30 rows" in page.set("Sheet", "Ward 30").reloaded().subheader[0].value
 
 
-def test_the_cohort_page_asks_about_dates_and_repeated_rows():
-    frame = pd.DataFrame(
-        {
-            "id": [1, 1, 2],
-            "index_date": "01/02/2020",
-            "death_date": [None, None, "03/04/2020"],
-            "last_seen": "05/06/2020",
-        }
+def test_a_study_that_another_cohort_replaced_can_be_returned_to(screen, simulate):
+    source = stored(simulate(60))
+    page = screen("cohort", cohort=source, event="died_5y", models=RISK, title="Ours").upload("a.csv", DATED, "one row")
+    assert not page.draft.get("title") and not page.draft["models"]
+    page.press("Return to the study")
+    assert [page.draft[key] for key in ("cohort", "event", "models", "title")] == [source, "died_5y", RISK, "Ours"]
+
+
+def test_a_code_taken_as_unknown_can_become_a_competing_event(screen):
+    frame = pd.DataFrame({"years": range(1, 10), "status": ["alive", "relapse", "died"] * 3})
+    page = screen(
+        "cohort", cohort=stored(frame), event="status", event_value="relapse", time="years", time_unit="years"
     )
-    page = visit("cohort")
-    rerun(page.file_uploader[0].set_value(("a.csv", frame.to_csv(index=False).encode(), "text/csv")))
-    assert "day or the month" in page.warning[0].value
-    rerun(labelled(page.selectbox, "Dates").set_value("day-first"))
-    assert labelled(page.button, "Confirm").disabled
-    rerun(labelled(page.radio, "several rows").set_value("first"))
-    rerun(labelled(page.button, "Confirm").click())
-    draft = page.session_state["draft"]
-    assert page.session_state["went_to"] == "model" and draft["cohort"].startswith("store:")
-    assert [draft[key] for key in ("date_order", "event_date", "last_contact")] == [
-        "day-first",
-        "death_date",
-        "last_seen",
-    ]
+    page = page.set("not known", ["died"]).reloaded().press("Confirm")
+    assert page.draft["mapping"] == {"status": {"missing_codes": ["died"]}}
+    assert page.set("Codes for competing", ["died"]).press("Confirm").draft["mapping"] == {}
 
 
-def test_the_mapping_page_proposes_and_keeps_only_what_is_confirmed(simulate, formula_file):
+def test_a_stored_cohort_and_a_cleared_role_stay_so(screen, simulate):
+    source = stored(simulate(60))
+    page = screen("cohort").set("used before", source)
+    assert page.draft["time"] == "years"
+    page = page.set("Follow-up time", None).reloaded().press("Confirm")
+    assert (page.draft["cohort"], page.draft["time"]) == (source, None)
+
+
+def test_an_earlier_study_gives_its_roles_and_rules_but_no_file(screen, simulate):
+    source = stored(simulate(60))
+    earlier = b"cohort: elsewhere.csv\nevent: Died_5y\neligibility: [age > 60]\nmodels: [{kind: model, source: m.yaml}]"
+    draft = screen("cohort", cohort=source).upload("study.yaml", earlier, "study.yaml").press("Confirm").draft
+    assert (draft["cohort"], draft["event"], draft["eligibility"]) == (source, "died_5y", [{"rule": "age > 60"}])
+    assert not draft.get("models") and not draft["time"]
+
+
+def test_an_earlier_study_leaves_no_closing_day_and_no_guess_for_a_column_that_is_gone(screen):
+    earlier = b"event: readmitted\nindex_date: index_date\nlast_contact: last_seen\nextract_date: '2020-03-01'"
+    page = screen("cohort").upload("a.csv", DATED).set("Dates", "day-first").upload("study.yaml", earlier, "study.yaml")
+    assert page.values("Outcome", "Last contact", "Extract date") == [None, "last_seen", None]
+    assert "readmitted" in page.warning[0].value and page.find("Confirm").disabled
+
+
+def test_a_removed_score_takes_its_cut_off_with_it(screen, simulate):
+    page = screen("study", cohort=stored(simulate(60)), event="died_5y", models=[{"kind": "score", "source": "age"}])
+    page.set("At what score", "75").turn_to("model").press("Remove").set("What do you have", "score")
+    assert page.reloaded().set("Column", "years").turn_to("study").draft["tier_cutoffs"] == []
+
+
+def test_the_mapping_page_proposes_keeps_answers_and_applies_only_what_is_confirmed(screen, simulate, formula_file):
     frame = simulate().assign(sex=lambda d: d.sex.map({"F": "Fem", "M": "1"})).rename(columns={"sex": "Gender"})
     models = [{"kind": "model", "source": str(formula_file)}]
-    page = visit("mapping", cohort=save_cohort(cohort_from_frame(frame)), event="died_5y", models=models)
-    assert [box.value for box in page.selectbox] == ["Gender", None, "F"] and "mapping" not in page.session_state[
-        "draft"
-    ]
-    labelled(page.text_area, "must meet").set_value("agee > 60")
-    assert "Did you mean" in rerun(labelled(page.button, "Apply").click()).error[0].value
-    labelled(page.text_area, "must meet").set_value("age > 60 # Young")
-    labelled(page.text_area, "into bands").set_value("age group = age: 65, 80")
-    labelled(page.selectbox, "'1' means").set_value("M")
-    draft = rerun(labelled(page.button, "Confirm").click()).session_state["draft"]
-    assert draft["mapping"] == {"sex": {"source": "Gender", "levels": {"1": "M", "Fem": "F"}}}
-    assert draft["eligibility"] == [{"rule": "age > 60", "label": "Young"}] and page.session_state["went_to"] == "study"
+    page = screen("mapping", cohort=stored(frame), event="died_5y", models=models)
+    assert [box.value for box in page.selectbox] == ["Gender", None, "F"] and "mapping" not in page.draft
+    assert "Did you mean" in page.set("must meet", "agee > 60").press("Apply").error[0].value
+    page.set("must meet", "age > 60 # Young").set("into bands", "age group = age: 65, 80").set("'1' means", "M")
+    page = page.reloaded().press("Confirm")
+    assert page.draft["mapping"] == {"sex": {"source": "Gender", "levels": {"1": "M", "Fem": "F"}}}
+    assert page.draft["eligibility"] == [{"rule": "age > 60", "label": "Young"}] and page.went_to == "study"
 
 
-def test_the_checks_page_settles_stops_by_a_remedy_or_a_reason(simulate):
-    cohort = save_cohort(cohort_from_frame(simulate().assign(risk=lambda d: 100 * d.risk)))
-    page = visit(
-        "checks", cohort=cohort, event="died_5y", models=[{"kind": "risk", "source": "risk"}], data_rules=["age < 80"]
-    )
-    assert len(page.error) == 2 and labelled(page.button, "Run the").disabled
-    rerun(labelled(page.button, "divide by 100").click())
-    labelled(page.text_input, "Why?").set_value("Agreed")
-    rerun(labelled(page.button, "Override").click())
-    assert not page.error and not labelled(page.button, "Run the").disabled
-    assert page.session_state["draft"]["overrides"] == {"own_rule": "Agreed"}
+def test_the_study_is_read_back_for_the_patients_who_are_eligible_now(screen, simulate):
+    frame = simulate(60)
+    page = screen("study", cohort=stored(frame), event="died_5y", models=RISK)
+    assert page.info[0].value.startswith("60 patients")
+    page.turn_to("mapping").set("must meet", "age > 70")
+    assert page.turn_to("study").press("Check the data").went_to is None
+    page.turn_to("mapping").press("Apply").turn_to("study")
+    assert page.info[0].value.startswith(f"{(frame.age > 70).sum()} patients")
+
+
+def test_a_score_is_asked_for_its_cut_off_and_warned_of_criteria_that_it_cannot_meet(screen, simulate):
+    models, criteria = [{"kind": "score", "source": "age"}], [{"metric": "ppv_gap", "maximum": 0.1}]
+    page = screen("study", cohort=stored(simulate(60)), event="died_5y", models=models, criteria=criteria)
+    assert "need the score at which" in page.warning[0].value and "Brier score" not in page.find("Measure").options
+    assert not page.set("At what score", "75").warning
+    assert (page.draft["tier_cutoffs"], page.draft["thresholds"]) == ([75], [])
+    warning = page.press("Use this policy").warning[0].value
+    assert "Calibration slope" in warning and "AUC" not in warning
+
+
+def test_the_checks_page_settles_stops_by_a_remedy_or_a_reason(screen, simulate):
+    cohort = stored(simulate().assign(risk=lambda d: 100 * d.risk))
+    page = screen("checks", cohort=cohort, event="died_5y", models=RISK, data_rules=["age < 80"])
+    assert len(page.error) == 2 and page.find("Run the").disabled
+    page.press("divide by 100").set("Why?", "Agreed").press("Override")
+    assert not page.error and not page.find("Run the").disabled
+    assert page.draft["overrides"] == {"own_rule": "Agreed"}

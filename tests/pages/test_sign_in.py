@@ -123,6 +123,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
     def approve(page):
         page.get_by_role("link", name="Review and decide").click()
         page.get_by_role("radiogroup").get_by_text("Approved", exact=True).click()
+        expect(page.get_by_text("Review again by")).to_be_visible()
         page.get_by_role("textbox", name="Reasons").fill("Well calibrated.")
         page.get_by_role("button", name="Sign the decision").click()
 
@@ -145,7 +146,7 @@ def test_sign_in_roles_deep_links_and_downloads_in_a_browser(
         administrator.get_by_role("link", name="Monitoring").click()
         expect(administrator.get_by_text("Rerun on a new extract")).to_be_visible()
         administrator.locator("input[type=file]").set_input_files(tmp_path / "later.csv")
-        administrator.get_by_role("button", name="Run the study on it").click()
+        administrator.get_by_role("button", name="Run the study on its").click()
         expect(administrator.get_by_text("2. later.csv")).to_be_visible(timeout=180_000)
         approve(administrator)
         expect(administrator.get_by_text("no one approves their own")).to_be_visible()
