@@ -1,29 +1,12 @@
 """Curves and grouped summaries for charts. Each has a bounded number of points, none of them one patient's."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from .arrays import Flags, Floats, Ints
 from .estimate import Estimate, Z, not_estimable
 from .outcome import Outcome
-
-
-@dataclass(frozen=True)
-class Roc:
-    false_positive_rate: Floats
-    sensitivity: Floats
-
-
-@dataclass(frozen=True)
-class Distribution:
-    """The share of cases and of controls in each bin, weighted for censoring, and the plain counts behind them."""
-
-    edges: Floats
-    case_share: Floats
-    control_share: Floats
-    cases: Ints
-    controls: Ints
 
 
 def quantile_bins(values: Floats, most: int) -> Ints:
@@ -33,22 +16,12 @@ def quantile_bins(values: Floats, most: int) -> Ints:
     return (np.cumsum(np.bincount(bins) > 0) - 1)[bins]
 
 
-def roc_curve(outcome: Outcome, horizon: float | None, values: Floats, points: int = 100) -> Roc:
-    """Sensitivity against 1 - specificity at quantiles of the prediction."""
+def shares_below(outcome: Outcome, horizon: float | None, values: Floats, cuts: Sequence[float]) -> Floats:
+    """For cases (first row) and controls, the share below each cut and then 1, weighted for censoring."""
     window = outcome.at(horizon)
-    bins, weights = quantile_bins(values[window.order], points), window.whole.weights[:, 0]
-    cases, controls = (np.cumsum(np.bincount(bins, weights * side)[::-1]) for side in (window.case, window.control))
-    return Roc(np.append(0, controls / controls[-1]), np.append(0, cases / cases[-1]))
-
-
-def distribution(outcome: Outcome, horizon: float | None, values: Floats, edges: Floats) -> Distribution:
-    """Histograms of the prediction by outcome. Values beyond the edges join the outer bins."""
-    window = outcome.at(horizon)
-    bins, size = np.searchsorted(edges[1:-1], values[window.order], side="right"), len(edges) - 1
-    weights = window.whole.weights[:, 0]
-    case, control = (np.bincount(bins, weights * side, size) for side in (window.case, window.control))
-    counts = [np.bincount(bins[side], minlength=size) for side in (window.case, window.control)]
-    return Distribution(edges, case / case.sum(), control / control.sum(), *counts)
+    bands, weights = np.searchsorted(cuts, values[window.order], side="right"), window.whole.weights[:, 0]
+    below = np.cumsum([np.bincount(bands, weights * side, len(cuts) + 1) for side in (window.case, window.control)], 1)
+    return below / below[:, -1:]
 
 
 def cumulative_risk(outcome: Outcome, times: Floats) -> Floats:

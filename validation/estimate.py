@@ -46,6 +46,9 @@ class Estimate:
         value, lower, upper = (None if end is None else rising(end) for end in (self.value, self.lower, self.upper))
         return replace(self, value=value, lower=lower, upper=upper)
 
+    def minus(self, amount: float) -> "Estimate":
+        return self.mapped(lambda end: end - amount)
+
 
 def not_estimable(reason: str) -> Estimate:
     """An estimate that does not exist, which is never a zero."""

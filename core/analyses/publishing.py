@@ -2,26 +2,29 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from ...validation.arrays import Floats, Ints
+from ...validation.arrays import Ints
 from ...validation.estimate import Estimate, Key
-from ...validation.evaluation import Evaluation
-from ...validation.outcome import CASE, COMPETING, LOST, Outcome
+from ...validation.evaluation import Evaluation, Prediction
+from ...validation.outcome import CASE, LOST
+from ..comparisons.small_counts import safe_cuts, sides_of
 from ..privacy import SUPPRESSED
 from ..results import Address, Results
 from ..run import Run
-from .patients.flow import Flow
 
 CURVES = {"calibration_curve", "decision_curve", "decision_curve_gain"}
 NET_BENEFITS = {"net_benefit", "net_benefit_gain", "decision_curve", "decision_curve_gain"}
 FROM_TWO_BY_TWO = {"sensitivity", "specificity", "ppv", "npv", "flag_rate"}
 FROM_EVENT_COUNT = {"events", "observed_risk", "oe_ratio", "brier_scaled", "net_benefit_all", "net_benefit_gain"}
 FROM_EVENT_COUNT |= FROM_TWO_BY_TWO | {"decision_curve", "decision_curve_gain"}
+SIZE, EVENTS = Key("n"), Key("events")
+# Net benefit gives the event count away where everyone is flagged, and the calibration fits nearly do.
+_GIVE_EVENTS = FROM_EVENT_COUNT | {"net_benefit", "calibration_intercept", "calibration_curve"}
+_ROUNDED = "Net benefit is rounded to the nearest"
 
 
 def outcome_counts(run: Run, horizon: float | None, rows: Ints | None = None) -> tuple[int, int]:
@@ -33,54 +36,51 @@ def outcome_counts(run: Run, horizon: float | None, rows: Ints | None = None) ->
     return len(np.unique(outcome.patient[case])), len(np.unique(outcome.patient[~case]))
 
 
-def hidden_keys(run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None) -> set[Key]:
+def hidden_keys(
+    run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None, extra: Sequence[Prediction] = ()
+) -> set[Key]:
     """What these rows cannot show: everything when few did or did not have the event, else rates from small cells.
 
     Where only a few patients lie between two horizons or two thresholds, the one listed later gives way.
     """
     events, others = outcome_counts(run, horizon, rows)
     if run.privacy.is_small(events, others):
-        return set(evaluation.estimates) - (set() if run.privacy.is_small(events + others) else {Key("n")})
-    outcome = run.outcome if rows is None else run.outcome.take(rows)
-    state, on_curve = outcome.state_at(horizon), {k.at for k in evaluation.estimates if k.metric == "decision_curve"}
-    thresholds = sorted(threshold for threshold in {*on_curve, *run.thresholds} if threshold)
-    hidden = set()
-    if horizon in run.horizons:
-        earlier = run.horizons[: run.horizons.index(horizon)]
-        if run.privacy.is_small(*(abs(events - outcome_counts(run, other, rows)[0]) for other in earlier)):
-            hidden = {key for key in evaluation.estimates if key.metric in FROM_EVENT_COUNT}
-    for prediction in run.predictions(horizon):
-        values = prediction.values if rows is None else prediction.values[rows]
-        sides = [
-            _split_by(thresholds, values[side], outcome.take(side)) for side in (state == CASE, state >= COMPETING)
-        ]
-        tables, shown = dict(zip(thresholds, np.hstack(sides), strict=True)), []
-        for threshold in dict.fromkeys([*run.thresholds, *thresholds]):
-            chosen, cells = threshold in run.thresholds, tables.get(threshold, np.zeros(4))
-            between = [band for other in shown for band in np.abs(cells - other)] if chosen else []
-            if run.privacy.is_small(*cells, *between):
-                hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO}
-            elif chosen:
-                shown.append(cells)
+        return set(evaluation.estimates) - (set() if run.privacy.is_small(events + others) else {SIZE})
+    hidden, evaluated = set(), {key.model for key in evaluation.estimates}
+    earlier = run.horizons[: run.horizons.index(horizon)]
+    if run.privacy.is_small(*(abs(events - outcome_counts(run, other, rows)[0]) for other in earlier)):
+        hidden = {key for key in evaluation.estimates if key.metric in FROM_EVENT_COUNT}
+    for prediction in (*run.predictions(horizon), *extra):
+        if prediction.is_risk and prediction.name in evaluated:
+            safe = safe_cuts(run.privacy, sides_of(run.outcome, horizon, prediction.values, rows), run.thresholds)
+            unsafe = set(run.thresholds) - set(safe)
+            hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO for threshold in unsafe}
     return hidden
 
 
-def _split_by(thresholds: list[float], values: Floats, outcome: Outcome) -> Ints:
-    """At each threshold, the patients with a row below it, and those with a row at or above it."""
-    lowest = highest = np.sort(values)
-    if not outcome.independent:
-        by_patient = pd.Series(values).groupby(outcome.patient)
-        lowest, highest = np.sort(by_patient.min()), np.sort(by_patient.max())
-    return np.column_stack([np.searchsorted(lowest, thresholds), len(highest) - np.searchsorted(highest, thresholds)])
+def hide_complements(hidden: Mapping[str, set[Key]], sums: Sequence[Sequence[str]], keys: set[Key]) -> None:
+    """Hide more, until no sum has exactly one unknown.
+
+    Each sum lists groups whose counts are tied by addition, in the order in which to give them up.
+    """
+    with_events = {key for key in keys if key.metric in _GIVE_EVENTS}
+    implied = {SIZE: with_events | {SIZE}, EVENTS: with_events}
+    changed = True
+    while changed:
+        changed = False
+        for key in [SIZE, EVENTS, *(key for key in with_events if key.metric in FROM_EVENT_COUNT)]:
+            for groups in sums:
+                shown = [name for name in groups if key not in hidden[name]]
+                if shown and len(shown) == len(groups) - 1:
+                    hidden[shown[0]].update(implied.get(key, ()), [key])
+                    changed = True
 
 
-def _rounding_step(results: Results, horizon: float | None, group: str | None) -> float:
-    """With no one lost, net benefit is a sum of whole patients, and its digits would give a small cell away.
-    Hiding it would leave a committee without an answer, so it is rounded. The step is 0 where it need not be."""
-    flow, size = results.detail(Flow), results.get("n", None, horizon, group)
-    if flow and any(fate.lost.high for fate in flow.fates if fate.horizon == horizon):
-        return 0.0
-    return _step(results.study.min_cell, size)
+def many_lost(run: Run, horizon: float | None, rows: Ints | None = None) -> bool:
+    """Otherwise net benefit is a sum of whole patients, or nearly, and its digits would give a small cell away.
+    Hiding it would leave a committee without an answer, so it is rounded."""
+    lost = run.outcome.state_at(horizon) == LOST
+    return int((lost if rows is None else lost[rows]).sum()) >= max(run.privacy.min_cell, 1)
 
 
 def _step(min_cell: int, size: Estimate | None) -> float:
@@ -95,17 +95,15 @@ def _rounded(benefit: Estimate, step: float) -> Estimate:
         None if number is None else round(whole(number / step) * step, 12)
         for number, whole in ((benefit.value, round), (benefit.lower, math.floor), (benefit.upper, math.ceil))
     )
-    reason = f"Net benefit is rounded to the nearest {step:g} to hide a small count."
     error = benefit.standard_error and float(f"{benefit.standard_error:.2g}")
-    return Estimate(value, lower, upper, benefit.method, reason, error)
+    return Estimate(value, lower, upper, benefit.method, f"{_ROUNDED} {step:g} to hide a small count.", error)
 
 
 def with_benefit_rounded(
     run: Run, evaluation: Evaluation, horizon: float | None, rows: Ints | None = None
 ) -> Evaluation:
     """For a table that does not pass through `publish`, and would otherwise repeat its net benefit in full."""
-    state = run.outcome.state_at(horizon)
-    if ((state if rows is None else state[rows]) == LOST).any():
+    if many_lost(run, horizon, rows):
         return evaluation
     hidden, step = hidden_keys(run, evaluation, horizon, rows), _step(run.privacy.min_cell, evaluation.get("n"))
     rounded = {key: _rounded(found, step) for key, found in evaluation.estimates.items() if _reveals(key, hidden)}
@@ -119,9 +117,9 @@ def _reveals(key: Key, hidden: set[Key]) -> bool:
 def difference_as_published(results: Results, difference: Estimate, first: Address, second: Address) -> Estimate:
     """Where either of two net benefits was rounded, their exact difference would undo that."""
     steps = [
-        _rounding_step(results, side.horizon, side.group)
+        _step(results.study.min_cell, results.get("n", None, side.horizon, side.group))
         for side in (first, second)
-        if side.metric in NET_BENEFITS and results.values.get(side._replace(metric="flag_rate")) == SUPPRESSED
+        if (results.values[side].reason or "").startswith(_ROUNDED)
     ]
     a, b = (results.values[side].value for side in (first, second))
     if not any(steps) or a is None or b is None or difference.value is None:
@@ -138,13 +136,15 @@ def publish(
     hidden: set[Key],
     horizon: float | None,
     group: str | None = None,
+    *,
+    many_lost: bool = False,
 ) -> None:
     """File each estimate under `values`, or as a point of its curve."""
     curves: dict[tuple[str, str | None], list[tuple[float, Estimate]]] = defaultdict(list)
     for key, estimate in estimates:
         shown = SUPPRESSED if key in hidden else estimate
-        if _reveals(key, hidden):
-            shown = _rounded(shown, _rounding_step(results, horizon, group))
+        if _reveals(key, hidden) and not many_lost:
+            shown = _rounded(shown, _step(results.study.min_cell, results.get("n", None, horizon, group)))
         if key.metric in CURVES and key.at is not None:
             curves[key.metric, key.model].append((key.at, shown))
         else:

@@ -11,27 +11,29 @@ from ...validation.arrays import Floats
 from ...validation.comparison.significance import Significance
 from ...validation.curves import cumulative_risk, number_at_risk
 from ...validation.estimate import Estimate
-from ...validation.outcome import Outcome
+from ...validation.outcome import CASE, Outcome
 from ..privacy import Privacy
-from .small_counts import merged_ends
+from .small_counts import safe_times
 
 CURVE_STEPS = 60
 
 
-def risk_curve(privacy: Privacy, outcomes: Sequence[Outcome], end: float) -> list[tuple[float, Estimate]]:
-    """While enough are followed, and through times between which no small number had the event."""
-    if not all(map(len, outcomes)):
-        return []
-    times = np.linspace(0, end, CURVE_STEPS + 1)[1:]
+def risk_curve(
+    privacy: Privacy, outcomes: Sequence[Outcome], horizons: Sequence[float]
+) -> list[tuple[float, Estimate]]:
+    """Up to the last horizon while enough are followed, through times between which no small number had the event."""
+    first = outcomes[0]
+    events = [int((first.state_at(horizon) == CASE).sum()) for horizon in horizons]
+    # As in the tables, a horizon gives way to one listed before it when few events lie between them.
+    shown = [h for at, h in enumerate(horizons) if not privacy.is_small(*(abs(events[at] - n) for n in events[:at]))]
+    end = max(shown)
+    wanted = [end, *shown, *np.linspace(0, end, CURVE_STEPS + 1)[1:-1].round(10).tolist()]
+    times = np.array(safe_times(privacy, first, [np.ones(len(first), bool)], wanted))
     followed = np.min([number_at_risk(outcome, times) for outcome in outcomes], axis=0)
-    if not len(times := times[followed >= max(privacy.min_cell, 1)]):
+    if end not in times or not len(times := times[followed >= max(privacy.min_cell, 1)]):
         return []
-    events = np.diff(np.searchsorted(np.sort(outcomes[0].time[outcomes[0].status == 1]), times, "right"), prepend=0)
-    if privacy.is_small(events.sum()):
-        return []
-    times = times[np.array(merged_ends(privacy, events[:, None])) - 1]
     risks = np.mean([cumulative_risk(outcome, times) for outcome in outcomes], axis=0)
-    return [(0.0, Estimate(0.0)), *zip(times.tolist(), map(Estimate, risks.round(4).tolist()), strict=True)]
+    return [(0.0, Estimate(0.0)), *zip(times.tolist(), map(Estimate, risks.tolist()), strict=True)]
 
 
 def at_risk_counts(privacy: Privacy, outcomes: Sequence[Outcome], times: Floats) -> list[int | None]:
@@ -51,3 +53,8 @@ def rough_test(test: Significance) -> Significance:
     if test.p_value is None:
         return test
     return Significance(None, test.degrees, max(float(f"{test.p_value:.1g}"), 1e-4))
+
+
+def rough_median(median: Estimate) -> Estimate:
+    """To three digits: a median is one patient's own time."""
+    return median.mapped(lambda time: float(f"{max(time, 0):.3g}"))

@@ -1,54 +1,61 @@
-"""Keeps curves, bands and sets of groups from revealing a small count, directly or by subtraction."""
+"""Keeps a curve from revealing a small count: the step between two of its points is a number of patients."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect, insort
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...validation.arrays import Floats, Ints
-from ...validation.estimate import Key
-from ...validation.outcome import CASE, LOST
-from ..analyses.publishing import FROM_EVENT_COUNT
+from ...validation.arrays import Flags, Floats, Ints
+from ...validation.outcome import CASE, COMPETING, Outcome
 from ..privacy import Privacy
 
-SIZE, EVENTS = Key("n"), Key("events")
-# Net benefit gives the event count away where everyone is flagged, and the calibration fits nearly do.
-_GIVE_EVENTS = FROM_EVENT_COUNT | {"net_benefit", "calibration_intercept", "calibration_curve"}
+
+@dataclass(frozen=True)
+class Side:
+    """One kind of patient, such as the cases, in the order of a prediction. `patient` is None unless rows repeat."""
+
+    values: Floats
+    patient: Ints | None = None
+    most_rows: int = 1
+
+    @classmethod
+    def of(cls, outcome: Outcome, values: Floats, rows: Flags) -> "Side":
+        if outcome.independent:
+            return cls(np.sort(values[rows]))
+        order, patient = np.argsort(values[rows]), outcome.patient[rows]
+        return cls(values[rows][order], patient[order], int(np.bincount(patient, minlength=1).max()))
+
+    def is_small_between(self, privacy: Privacy, low: float, high: float) -> bool:
+        start, stop = np.searchsorted(self.values, [low, high])
+        if self.patient is None:
+            return privacy.is_small(stop - start)
+        return privacy.is_small(len(np.unique(self.patient[start:stop][: privacy.min_cell * self.most_rows])))
 
 
-def merged_ends(privacy: Privacy, counts: Ints) -> list[int]:
-    """Where each run of neighbouring bins ends (one past its last), once no run holds a small count.
-
-    `counts` has one row a bin, and a column for each kind of patient. One run remains if even the total is small.
-    """
-    running = np.vstack([np.zeros(counts.shape[1]), np.cumsum(counts, axis=0)])
-    ends = [0]
-    for end in range(1, len(counts)):
-        if not privacy.is_small(*(running[end] - running[ends[-1]]), *(running[-1] - running[end])):
-            ends.append(end)
-    return [*ends[1:], len(counts)]
+def sides_of(outcome: Outcome, horizon: float | None, values: Floats, rows: Ints | Flags | None = None) -> list[Side]:
+    """The cases and the controls, of all rows or of some."""
+    if rows is not None:
+        outcome, values = outcome.take(rows), values[rows]
+    state = outcome.state_at(horizon)
+    return [Side.of(outcome, values, side) for side in (state == CASE, state >= COMPETING)]
 
 
-def safe_thresholds(privacy: Privacy, state: Ints, values: Floats, thresholds: Sequence[float]) -> list[float]:
-    """Those of the thresholds that leave no small number of cases or controls between, below or above them."""
-    ordered = sorted(set(thresholds))
-    cells = np.searchsorted(ordered, values, side="right") * 2 + (state == CASE)
-    counts = np.bincount(cells[state != LOST], minlength=2 * len(ordered) + 2).reshape(-1, 2)
-    return [ordered[end - 1] for end in merged_ends(privacy, counts)[:-1]]
+def safe_cuts(privacy: Privacy, sides: Sequence[Side], wanted: Iterable[float]) -> list[float]:
+    """In rising order, cuts that leave no small number of any side between, below or above them. Where two are too
+    near, the one wanted later gives way. A value at a cut is above it."""
+    cuts = [-np.inf, np.inf]
+    for cut in dict.fromkeys(map(float, wanted)):
+        above = bisect(cuts, cut)
+        bands = (cuts[above - 1], cut), (cut, cuts[above])
+        if not any(side.is_small_between(privacy, *band) for side in sides for band in bands):
+            insort(cuts, cut)
+    return cuts[1:-1]
 
 
-def hide_complements(hidden: Mapping[str, set[Key]], sums: Sequence[Sequence[str]], keys: set[Key]) -> None:
-    """Hide more, until no sum has exactly one unknown.
-
-    Each sum lists groups whose counts are tied by addition, in the order in which to give them up.
-    """
-    with_events = {key for key in keys if key.metric in _GIVE_EVENTS}
-    implied = {SIZE: with_events | {SIZE}, EVENTS: with_events}
-    changed = True
-    while changed:
-        changed = False
-        for key in [SIZE, EVENTS, *(key for key in with_events if key.metric in FROM_EVENT_COUNT)]:
-            for groups in sums:
-                shown = [name for name in groups if key not in hidden[name]]
-                if shown and len(shown) == len(groups) - 1:
-                    hidden[shown[0]].update(implied.get(key, ()), [key])
-                    changed = True
+def safe_times(privacy: Privacy, outcome: Outcome, groups: Sequence[Flags], wanted: Sequence[float]) -> list[float]:
+    """The same for times: no group has a small number of events before or between them."""
+    events = (outcome.status == CASE) & (outcome.time <= max(wanted))
+    # On the negated scale, an event at a time counts as having happened by it.
+    sides = [Side.of(outcome, -outcome.time, events & group) for group in groups]
+    return [-cut for cut in reversed(safe_cuts(privacy, sides, (-time for time in wanted)))]

@@ -49,9 +49,7 @@ def _against_published(run: Run, results: Results) -> DevelopmentComparison | No
     for metric, value in development.performance.items() if development else ():
         later = results.get(metric, candidate.name, run.horizons[0])
         if metric in METRICS and later and later.value is not None:
-            shifted, lower, upper = (None if x is None else x - value for x in (later.value, later.lower, later.upper))
-            difference = replace(later, value=shifted, lower=lower, upper=upper)
-            changes.append(Change(metric, Estimate(value), later, difference, None))
+            changes.append(Change(metric, Estimate(value), later, later.minus(value), None))
     return DevelopmentComparison("", changes, published=True) if changes else None
 
 

@@ -18,14 +18,14 @@ from ....validation.contrasts import gap
 from ....validation.estimate import Estimate, Key, not_estimable
 from ....validation.evaluation import MEASURES, Evaluation
 from ....validation.measures.decisions import DecisionCurve
+from ...comparisons.cuts import curve_thresholds, shared_cuts
 from ...comparisons.partitions import Partition, partitions_of, reference_groups, sums_of
-from ...comparisons.small_counts import EVENTS, SIZE, hide_complements, safe_thresholds
+from ...comparisons.small_counts import safe_cuts, sides_of
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Group, Run
 from ..analysis import Analysis
-from ..measures.performance import curve_thresholds
-from ..publishing import difference_as_published, hidden_keys, publish
+from ..publishing import EVENTS, SIZE, difference_as_published, hidden_keys, hide_complements, many_lost, publish
 
 GAPS = ("auc", "oe_ratio", "calibration_slope", "net_benefit", "net_benefit_gain", "observed_risk")
 GAPS += ("flag_rate", "sensitivity", "specificity", "ppv")
@@ -97,14 +97,13 @@ def _compare(
     }
     sums = [sorted(names, key=cheapest.__getitem__) for names in sums_of(partitions)]
     hide_complements(hidden, sums, {key for evaluation in found.values() for key in evaluation.estimates})
-    grid = curve_thresholds(run, horizon) if is_risk and horizon == run.horizons[0] else []
+    grid = _drawn_for_everyone(run, horizon) if is_risk and horizon == run.horizons[0] else []
     for group in groups:
         drawn = EVENTS not in hidden[group.name] and _fewer_side(found[group.name]) >= EVENTS_FOR_CURVES
         left_out = _UNPUBLISHED if drawn else (*_UNPUBLISHED, "calibration_curve")
         shown = [item for item in found[group.name].estimates.items() if item[0].metric not in left_out]
-        publish(results, shown, hidden[group.name], horizon, group.name)
-        if drawn and grid:
-            _decision_curve(run, results, group, horizon, grid)
+        shown += _decision_curve(run, group, horizon, grid) if drawn and grid else []
+        publish(results, shown, hidden[group.name], horizon, group.name, many_lost=many_lost(run, horizon, group.rows))
     for key in [key for key in found[groups[0].name].estimates if key.metric in GAPS]:
         _gaps(results, partitions, references, found, hidden, key, horizon)
     return found
@@ -146,15 +145,21 @@ def _negated(estimate: Estimate) -> Estimate:
     return replace(estimate, value=value, lower=lower, upper=upper)
 
 
-def _decision_curve(run: Run, results: Results, group: Group, horizon: float | None, grid: list[float]) -> None:
-    """Through only those thresholds between which the group has no small count."""
-    state, risks = run.outcome.take(group.rows).state_at(horizon), run.predictions(horizon)[0].values[group.rows]
-    safe = safe_thresholds(run.privacy, state, risks, grid)
+def _drawn_for_everyone(run: Run, horizon: float | None) -> list[float]:
+    """The thresholds of the whole cohort's decision curve, the chosen ones first."""
+    drawn = {*curve_thresholds(run, horizon)} & {*shared_cuts(run, horizon, run.predictions(horizon)[0])}
+    return sorted(drawn, key=lambda threshold: (threshold not in run.thresholds, threshold))
+
+
+def _decision_curve(run: Run, group: Group, horizon: float | None, grid: list[float]) -> list[tuple[Key, Estimate]]:
+    """Through only those thresholds between which neither the group nor the rest of the cohort has a small count."""
+    risks, inside = run.predictions(horizon)[0].values, np.bincount(group.rows, minlength=len(run.outcome)) > 0
+    sides = [side for rows in (inside, ~inside) for side in sides_of(run.outcome, horizon, risks, rows)]
+    safe = safe_cuts(run.privacy, sides, grid)
     found = run.evaluate(
         horizon, group.rows, models=slice(1), measures=[DecisionCurve], curve_thresholds=safe, resampled=False
     )
-    points = [item for item in found.estimates.items() if item[0].metric in DecisionCurve.metrics]
-    publish(results, points, set(), horizon, group.name)
+    return [item for item in found.estimates.items() if item[0].metric in DecisionCurve.metrics]
 
 
 def _fewer_side(evaluation: Evaluation) -> float:

@@ -5,13 +5,15 @@ from collections import defaultdict
 import numpy as np
 
 from ....validation.contrasts import paired_difference
-from ....validation.curves import distribution, quantile_bins, roc_curve
+from ....validation.curves import shares_below
 from ....validation.estimate import Estimate, Key
 from ....validation.evaluation import Prediction
 from ....validation.measures.auc import Auc
 from ....validation.measures.overall import ObservedRisk
 from ...comparisons.comparator import simple_comparator
-from ...comparisons.small_counts import merged_ends
+from ...comparisons.cuts import shared_cuts
+from ...comparisons.small_counts import safe_cuts, sides_of
+from ...privacy import SUPPRESSED
 from ...results import Results
 from ...run import Run
 from ..analysis import Analysis
@@ -25,56 +27,57 @@ EVENTS_PER_POINT = 10
 
 def _curves(run: Run, results: Results) -> None:
     for horizon in run.horizons:
-        events, others = outcome_counts(run, horizon)
-        if run.privacy.is_small(events, others) or not run.outcome.at(horizon).control.any():
+        if results.get("events", None, horizon) == SUPPRESSED or not run.outcome.at(horizon).control.any():
             continue
-        for prediction in (*run.predictions(horizon), *simple_comparator(run, horizon)):
-            points = int(np.clip(len(run.outcome) // max(run.privacy.min_cell, 5), 2, 100))
-            roc = roc_curve(run.outcome, horizon, prediction.values, points)
-            line = zip(roc.false_positive_rate, map(Estimate, roc.sensitivity.round(3)), strict=True)
-            results.add_curve("roc", prediction.name, horizon, None, line)
-        reviewed = run.predictions(horizon)[0]
-        _distributions(run, results, horizon, reviewed)
-        _grouped(run, results, horizon, reviewed, int(np.clip(min(events, others) // EVENTS_PER_POINT, 3, 10)))
+        predictions = (*run.predictions(horizon), *simple_comparator(run, horizon))
+        cuts = [shared_cuts(run, horizon, prediction) for prediction in predictions]
+        for prediction, own in zip(predictions, cuts, strict=True):
+            _roc(run, results, horizon, prediction, own)
+        _distributions(run, results, horizon, predictions[0], cuts[0])
+        groups = int(np.clip(min(outcome_counts(run, horizon)) // EVENTS_PER_POINT, 3, 10))
+        _grouped(run, results, horizon, predictions[0], cuts[0], groups)
     if horizons := run.study.horizon_times():
         _auc_over_time(run, results, max(horizons))
 
 
-def _distributions(run: Run, results: Results, horizon: float | None, prediction: Prediction) -> None:
+def _roc(run: Run, results: Results, horizon: float | None, prediction: Prediction, cuts: list[float]) -> None:
+    sensitivity, false_alarms = 1 - shares_below(run.outcome, horizon, prediction.values, [-np.inf, *cuts])[:, ::-1]
+    points = dict.fromkeys(zip(false_alarms, map(Estimate, sensitivity), strict=True))
+    results.add_curve("roc", prediction.name, horizon, None, points)
+
+
+def _distributions(
+    run: Run, results: Results, horizon: float | None, prediction: Prediction, cuts: list[float]
+) -> None:
+    """Values beyond the edges join the outer bars. Where an edge would reveal a small count, the patients between
+    the cuts on either side of it are spread evenly, so that the area is kept and nothing reads as zero."""
     low, high = (float(f"{end:.2g}") for end in np.quantile(prediction.values, [0.005, 0.995]))
     if not low < high:
         low, high = np.quantile(prediction.values, [0.005, 0.995]) + np.array([-0.005, 0.005])
     edges = np.linspace(0 if prediction.is_risk else low, high, HISTOGRAM_BINS + 1)
-    found = distribution(run.outcome, horizon, prediction.values, edges)
-    middles = (edges[:-1] + edges[1:]) / 2
-    for name, shares, counts in (
-        ("cases", found.case_share, found.cases),
-        ("controls", found.control_share, found.controls),
-    ):
-        # Neighbours of a bin with a small count share its height, so that the area is kept and nothing reads as zero.
-        runs = np.split(shares, merged_ends(run.privacy, counts[:, None])[:-1])
-        shown = [float(merged.mean()) for merged in runs for _ in merged]
+    for place, side in enumerate(sides_of(run.outcome, horizon, prediction.values)):
+        inner = [cut for cut in safe_cuts(run.privacy, [side], [*cuts, *edges[1:-1]]) if edges[0] < cut < edges[-1]]
+        below = shares_below(run.outcome, horizon, prediction.values, inner)[place]
+        bars = np.diff(np.interp(edges, [edges[0], *inner, edges[-1]], [0, *below]))
+        points = zip((edges[:-1] + edges[1:]) / 2, map(Estimate, bars), strict=True)
         results.add_curve(
-            f"distribution_{name}", prediction.name, horizon, None, zip(middles, map(Estimate, shown), strict=True)
+            ("distribution_cases", "distribution_controls")[place], prediction.name, horizon, None, points
         )
 
 
-def _grouped(run: Run, results: Results, horizon: float | None, prediction: Prediction, most: int) -> None:
-    """Neighbouring groups are merged until none has a small count, so that no point need be hidden."""
-    bins = quantile_bins(prediction.values, most)
-    groups: list[np.ndarray] = []
-    for number in range(bins.max() + 1):
-        groups.append(np.flatnonzero(bins == number))
-        while len(groups) > 1 and any(
-            run.privacy.is_small(*outcome_counts(run, horizon, rows))
-            for rows in groups[-2 : None if number == bins.max() else -1]
-        ):
-            groups[-2:] = [np.concatenate(groups[-2:])]
-    points = [
-        (float(prediction.values[rows].mean()), run.evaluate(horizon, rows, models=slice(0), measures=[ObservedRisk]))
-        for rows in groups
-    ]
-    results.add_curve("grouped_risk", prediction.name, horizon, None, [(x, e.get("observed_risk")) for x, e in points])
+def _grouped(
+    run: Run, results: Results, horizon: float | None, prediction: Prediction, cuts: list[float], most: int
+) -> None:
+    """Groups of about equal size, each made of whole bands between the cuts."""
+    bands = np.searchsorted(cuts, prediction.values, side="right")
+    sizes = np.bincount(bands)
+    group = ((np.cumsum(sizes) - sizes / 2) * most // len(bands))[bands]
+    points = []
+    for rows in (np.flatnonzero(group == number) for number in range(most)):
+        if len(rows):
+            found = run.evaluate(horizon, rows, models=slice(0), measures=[ObservedRisk])
+            points.append((float(prediction.values[rows].mean()), found.get("observed_risk")))
+    results.add_curve("grouped_risk", prediction.name, horizon, None, points)
 
 
 def follow_up_times(run: Run, end: float) -> list[float]:

@@ -13,7 +13,7 @@ from ....validation.comparison.over_time import ResampledAuc, ResampledBrier, av
 from ....validation.estimate import Estimate, Key, not_estimable, percentile
 from ....validation.evaluation import Evaluation
 from ...comparisons.comparator import NAME, simple_comparator
-from ...comparisons.small_counts import merged_ends, safe_thresholds
+from ...comparisons.small_counts import safe_cuts, safe_times, sides_of
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Run
@@ -63,11 +63,9 @@ def _over_time(run: Run, results: Results, end: float) -> float | None:
     threshold = run.thresholds[0] if reviewed.is_risk else youden and youden.value
     if threshold is None or results.get("accuracy", reviewed.name, end, at=threshold) in (None, SUPPRESSED):
         return None
-    times, flagged = np.array(follow_up_times(run, end)), reviewed.values >= threshold
-    events = [np.sort(run.outcome.time[(run.outcome.status == 1) & side]) for side in (flagged, ~flagged)]
-    steps = np.diff([np.searchsorted(own, times, side="right") for own in events], prepend=0).T
+    flagged = reviewed.values >= threshold
     points: dict[str, list[tuple[float, Estimate]]] = defaultdict(list)
-    for time in times[np.array(merged_ends(run.privacy, steps)) - 1].tolist() if len(times) else ():
+    for time in safe_times(run.privacy, run.outcome, [flagged, ~flagged], [end, *follow_up_times(run, end)]):
         found = run.pool(partial(_agreement_at, time=time, end=end, threshold=threshold))
         for metric in RATES:
             points[metric].append((time, found.get(metric, reviewed.name, threshold)))
@@ -85,7 +83,7 @@ def _agreement_at(run: Run, time: float, end: float, threshold: float) -> Evalua
 
 def _agreement(run: Run, results: Results, horizon: float | None) -> None:
     """At the chosen thresholds and at Youden's, which is withheld if few patients lie between it and another."""
-    reviewed, state = run.predictions(horizon)[0], run.outcome.state_at(horizon)
+    reviewed = run.predictions(horizon)[0]
     chosen = run.thresholds if reviewed.is_risk else []
     youden = (
         None
@@ -96,11 +94,10 @@ def _agreement(run: Run, results: Results, horizon: float | None) -> None:
     best = Estimate(youden.values[0]) if youden else not_estimable("The patients cannot be split.")
     results.values[Address("youden_threshold", reviewed.name, horizon)] = best
     found = run.evaluate(horizon, models=slice(1), measures=[Agreement], curve_thresholds=thresholds)
+    safe = safe_cuts(run.privacy, sides_of(run.outcome, horizon, reviewed.values), thresholds)
     for threshold in thresholds:
-        beside = [threshold] if threshold in chosen else thresholds
-        safe = len(safe_thresholds(run.privacy, state, reviewed.values, beside)) == len(beside)
         for metric in (*RATES, *CELLS):
-            estimate = found.get(metric, reviewed.name, threshold) if safe else SUPPRESSED
+            estimate = found.get(metric, reviewed.name, threshold) if threshold in safe else SUPPRESSED
             if metric in CELLS and estimate.value is not None:
                 estimate = Estimate(float(round(estimate.value * len(run.outcome))))
             results.values[Address(metric, reviewed.name, horizon, None, threshold)] = estimate

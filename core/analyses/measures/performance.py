@@ -1,33 +1,18 @@
 """Every measure of every model on the whole cohort, and paired differences from the model under review."""
 
-from itertools import product
-
-import numpy as np
-
 from ....validation.contrasts import paired_difference
 from ....validation.estimate import Key
 from ....validation.evaluation import MEASURES
 from ....validation.measures.decisions import DecisionCurve
 from ...comparisons.comparator import comparator_facts, simple_comparator
-from ...comparisons.small_counts import safe_thresholds
+from ...comparisons.cuts import curve_thresholds, shared_cuts
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Run
 from ..analysis import Analysis
-from ..publishing import FROM_TWO_BY_TWO, difference_as_published, hidden_keys, publish
+from ..publishing import difference_as_published, hidden_keys, many_lost, publish
 
 PAIRED = ("auc", "c_harrell", "c_uno", "brier", "brier_scaled", "ici", "net_benefit")
-DECISION_CURVE_POINTS = 40
-
-
-def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
-    """Even steps over the range in which the models flag anyone, taking in the chosen thresholds."""
-    risks = [
-        np.quantile(p.values, 0.98) for p in (*run.predictions(horizon), *simple_comparator(run, horizon)) if p.is_risk
-    ]
-    end = min(max(*risks, 1.25 * max(run.thresholds), 0), 0.96)
-    step = float(f"{end / DECISION_CURVE_POINTS:.1g}")
-    return sorted({*np.round(np.arange(step, end + step / 2, step), 10).tolist(), *run.thresholds})
 
 
 def _performance(run: Run, results: Results) -> None:
@@ -39,11 +24,14 @@ def _performance(run: Run, results: Results) -> None:
     for horizon in run.horizons:
         grid, extra = curve_thresholds(run, horizon), simple_comparator(run, horizon)
         evaluation = run.evaluate(horizon, measures=(*MEASURES, DecisionCurve), curve_thresholds=grid, extra=extra)
-        hidden = hidden_keys(run, evaluation, horizon)
-        for prediction, threshold in product(extra, run.thresholds):
-            if not safe_thresholds(run.privacy, run.outcome.state_at(horizon), prediction.values, [threshold]):
-                hidden |= {Key(metric, prediction.name, threshold) for metric in FROM_TWO_BY_TWO}
-        publish(results, evaluation.estimates.items(), hidden, horizon)
+        hidden = hidden_keys(run, evaluation, horizon, extra=extra)
+        for prediction in (*run.predictions(horizon), *extra):
+            skipped = {*grid} - {
+                *run.thresholds,
+                *(shared_cuts(run, horizon, prediction) if prediction.is_risk else ()),
+            }
+            hidden |= {Key(metric, prediction.name, at) for metric in DecisionCurve.metrics for at in skipped}
+        publish(results, evaluation.estimates.items(), hidden, horizon, many_lost=many_lost(run, horizon))
         for key in evaluation.estimates:
             first = key._replace(model=reviewed)
             if key.metric in PAIRED and key.model != reviewed and first in evaluation.estimates:

@@ -37,6 +37,8 @@ MISSING_NAMES = {
 _PLACES = {"midpoint": "at the middle", "start": "at the start", "end": "at the end"}
 # These define the table's columns and what may be shown in it.
 _FIXED = {"cohort", "models", "horizons", "time_unit", "thresholds", "min_cell"}
+# The main analysis passed these checks. In other rows, as in a subgroup, what they find is a result and no mistake.
+_RESULTS = {"no_events", "horizon_beyond_follow_up", "backwards", "percent_as_probability"}
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ def _run_again(run: Run, rerun: Rerun) -> Run:
             # The prevalence is that of the main analysis's patients. Other rows keep the weights that it gave.
             fraction = control_fraction_for(run.outcome, run.study.prevalence)
             study = study.model_copy(update={"prevalence": None, "control_fraction": fraction})
-        return Run(prepare(study, run.preparation.supplied, models))
+        prepared = prepare(study, run.preparation.supplied, models)
+        return Run(replace(prepared, checks=[check for check in prepared.checks if check.code not in _RESULTS]))
     except InputError as error:
         raise InputError(f"The re-run '{rerun.name}' cannot be done. {error}") from None
 

@@ -21,13 +21,13 @@ from ....validation.measures.overall import ExpectedRisk, ObservedOverExpected, 
 from ....validation.outcome import CASE, LOST
 from ....validation.pooling import pool_tests
 from ...comparisons.development import development_run
-from ...comparisons.group_curves import at_risk_counts, risk_curve, rough_test
-from ...comparisons.small_counts import EVENTS, SIZE, hide_complements, safe_thresholds
+from ...comparisons.group_curves import at_risk_counts, risk_curve, rough_median, rough_test
+from ...comparisons.small_counts import safe_cuts, sides_of
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Run
 from ..analysis import Analysis
-from ..publishing import publish
+from ..publishing import EVENTS, SIZE, hide_complements, publish
 
 COLUMN = "risk tier"
 TABLE_STEPS = 5
@@ -81,7 +81,7 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
         tier = Tier(name, SUPPRESSED if run.outcome.kind == "survival" else None, [None] * len(times))
         if end is not None and name not in withheld[run.horizons.index(end)]:
             outcomes = [run.outcome.take(rows == place) for rows in assigned]
-            curve = risk_curve(run.privacy, outcomes, end)
+            curve = risk_curve(run.privacy, outcomes, run.study.horizon_times())
             tier = Tier(
                 name,
                 _median(run, cutoffs, place) if run.outcome.kind == "survival" else None,
@@ -181,7 +181,7 @@ def _publish_flagging(
 ) -> None:
     """A score has no risk thresholds, so the rates of flagging are given at its cut-offs."""
     reviewed = run.predictions(run.horizons[0])[0]
-    safe = len(safe_thresholds(run.privacy, run.outcome.state_at(horizon), reviewed.values, cutoffs)) == len(cutoffs)
+    safe = len(safe_cuts(run.privacy, sides_of(run.outcome, horizon, reviewed.values), cutoffs)) == len(cutoffs)
     for place, cutoff in enumerate(cutoffs):
         found = run.pool(partial(_flagging, cutoffs=cutoffs, place=place, horizon=horizon))
         for metric in Classification.metrics:
@@ -206,9 +206,7 @@ def _without_lone_gaps(tiers: list[Tier]) -> list[Tier]:
 def _median(run: Run, cutoffs: tuple[float, ...], place: int) -> Estimate:
     key = Key("median_survival")
     found = run.pool(lambda one: Evaluation({key: median_survival(one.outcome.take(_assigned(one, cutoffs) == place))}))
-    median = found.estimates[key]
-    value, lower, upper = (x and float(f"{max(x, 0):.3g}") for x in (median.value, median.lower, median.upper))
-    return replace(median, value=value, lower=lower, upper=upper)
+    return rough_median(found.estimates[key])
 
 
 def _round_times(end: float) -> list[float]:

@@ -1,6 +1,6 @@
 """Proportional hazards, the shape of each predictor's effect, and the outcome by predictor level, in this cohort."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from ....validation.regression.hazards import (
 from ....validation.regression.inference import fit_window, independent_columns, ratios
 from ....validation.regression.shapes import Shape, ordinal_shape, spline_shape
 from ...assumptions.predictors import Predictor, fewest_in_level, predictor_of, tested_columns
-from ...comparisons.group_curves import risk_curve
+from ...comparisons.group_curves import risk_curve, rough_median
 from ...privacy import Count
 from ...results import Results
 from ...run import Run
@@ -205,20 +205,14 @@ def _levels(
         found = evaluate(own, horizon, [], resampling=run.resampling, measures=[ObservedRisk])
         risks.append(found.get("observed_risk"))
         if horizon is not None:
-            curve = risk_curve(run.privacy, [own], horizon)
+            curve = risk_curve(run.privacy, [own], run.study.horizon_times())
             results.add_curve("risk_by_level", None, horizon, f"{predictor.name}={level}", curve)
         if outcome.kind == "survival":
-            medians.append(_rounded(median_survival(own)))
+            medians.append(rough_median(median_survival(own)))
     test = None if horizon is None else log_rank(outcome, predictor.codes, horizon)
     ordinal = predictor.kind == "ordinal"
     shape = ordinal_shape(window, predictor.values, _others(predictor, predictors)) if ordinal else None
     return Levels(predictor.name, predictor.levels, risks, medians, test, shape)
-
-
-def _rounded(median: Estimate) -> Estimate:
-    """A median is one patient's own time."""
-    value, lower, upper = (end and float(f"{end:.3g}") for end in (median.value, median.lower, median.upper))
-    return replace(median, value=value, lower=lower, upper=upper)
 
 
 ANALYSIS = Analysis("assumptions", 70, "Testing assumptions", _assumptions)

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....validation.curves import cumulative_risk, median_follow_up
-from ....validation.estimate import Estimate
+from ....validation.curves import median_follow_up
 from ....validation.outcome import CASE, COMPETING, EVENT_FREE, LOST
+from ...comparisons.group_curves import risk_curve
 from ...privacy import SUPPRESSED, Count
 from ...results import Address, Results
 from ...run import Run
 from ..analysis import Analysis
-
-RISK_CURVE_POINTS = 50
 
 
 @dataclass(frozen=True)
@@ -59,21 +57,9 @@ def _flow(run: Run, results: Results) -> Flow:
     if horizons := run.study.horizon_times():
         few = run.privacy.is_small(int((run.outcome.status == 0).sum()))
         results.values[Address("median_follow_up")] = SUPPRESSED if few else median_follow_up(run.outcome)
-        _risk_over_time(run, results, max(horizons))
+        results.add_curve("risk_over_time", None, None, None, risk_curve(run.privacy, [run.outcome], horizons))
     patients = run.privacy.count(len(np.unique(run.outcome.patient))) if run.study.repeated_rows == "all" else None
     return Flow(sum((step.excluded for step in steps), analysed), steps, analysed, fates, patients)
-
-
-def _risk_over_time(run: Run, results: Results, end: float) -> None:
-    """Points are spaced so that no step of the curve stands for a small number of events."""
-    grid = np.linspace(0, end, RISK_CURVE_POINTS + 1)
-    events = np.searchsorted(np.sort(run.outcome.time[run.outcome.status == 1]), grid, side="right")
-    points, counted = [(0.0, Estimate(0.0))], 0
-    for time, risk, total in zip(grid[1:], cumulative_risk(run.outcome, grid)[1:], events[1:], strict=True):
-        if not run.privacy.is_small(total - counted, events[-1] - total):
-            points.append((time, Estimate(risk)))
-            counted = total
-    results.add_curve("risk_over_time", None, None, None, points)
 
 
 ANALYSIS = Analysis("flow", 20, "Counting patients", _flow)

@@ -104,3 +104,36 @@ def test_a_score_has_rates_of_flagging_at_its_cutoff(study_of, missed, sensitivi
     results = study_of(cohort, time=None, models=[{"kind": "score", "source": "points"}], tier_cutoffs=[1]).results
     assert results.get("sensitivity", "points", at=1).value == sensitivity
     assert results.get("ppv", "points", at=1).value == (sensitivity and 0.6)
+
+
+def test_no_step_within_or_between_curves_and_tables_is_a_small_count(simulate, study_of):
+    """With complete follow-up, each curve gives back the number of cases and of controls below some cuts."""
+    cohort = simulate(400)
+    results = study_of(cohort, time=None, subgroups=["sex"]).results
+    roc, grouped = (results.curve(name, "risk", None) for name in ("roc", "grouped_risk"))
+    thresholds = results.curve("decision_curve", "risk", None).x
+    assert min(len(roc.x), len(thresholds)) > 10 and 0.35 in thresholds and len(grouped.x) == 10
+    for died, rates in ((1, roc.y), (0, roc.x)):
+        risks = cohort.risk[cohort.died_5y == died]
+        above = {round(rate * len(risks)) for rate in rates} | {(risks >= at).sum() for at in thresholds}
+        assert np.diff(sorted(above)).min() >= 5
+    for sex in "FM":
+        own = results.curve("decision_curve", "risk", None, f"sex={sex}").x
+        rest = cohort[cohort.sex != sex]
+        assert set(own) <= set(thresholds)
+        assert rest.groupby([np.searchsorted(own, rest.risk, side="right"), "died_5y"]).size().min() >= 5
+
+
+def test_a_few_lost_patients_do_not_spare_net_benefit_its_rounding(study_of):
+    cohort = pd.concat([table(2, 21, 30, 14, sex="F"), table(9, 17, 25, 19, sex="M")], ignore_index=True)
+    cohort = cohort.assign(death=cohort.died_5y, years=6 - 4 * cohort.died_5y)
+    cohort.loc[[30, *range(130, 137)], "years"] = 1
+    results = study_of(cohort, subgroups=["sex"]).results
+    assert "rounded" in results.get("net_benefit", "risk", 5, "sex=F", 0.35).reason
+
+
+def test_a_rerun_without_events_does_not_stop_the_study(study_of):
+    cohort = table(10, 30, 60, 20, ward=np.repeat([0, 1], [100, 20]))
+    rerun = study_of(cohort, time=None, rerun_only=["ward == 1"]).results.detail(Sensitivity).variations[1].estimates
+    assert (rerun["events"].value, rerun["oe_ratio"].value) == (0, 0)
+    assert rerun["auc"].reason == "No patient had the event."

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from cohortlens.core.analyses.groups.added_attributes import AddedAttributes
 from cohortlens.core.analyses.groups.subgroups import Subgroups
-from cohortlens.core.comparisons.small_counts import merged_ends
+from cohortlens.core.comparisons.small_counts import Side, safe_cuts
 from cohortlens.core.privacy import SUPPRESSED, Privacy
 from cohortlens.core.report.answers.groups import served_worse
 from cohortlens.data.errors import InputError
@@ -89,12 +89,13 @@ def test_the_histogram_keeps_its_whole_area(simulate, study_of):
         assert sum(results.curve(f"distribution_{side}", "risk", 5).y) == pytest.approx(1, abs=1e-3)
 
 
-@given(st.lists(st.tuples(st.integers(0, 8), st.integers(0, 8)), min_size=1, max_size=15))
-def test_merged_bins_hold_no_small_count(bins):
-    counts, privacy = np.array(bins), Privacy(5)
-    runs = np.split(counts, merged_ends(privacy, counts)[:-1])
-    assert len(runs) == 1 or not any(privacy.is_small(*run.sum(axis=0)) for run in runs)
-    assert len(merged_ends(Privacy(0), counts)) == len(bins)
+@given(st.lists(st.lists(st.integers(0, 9)), min_size=2, max_size=2), st.permutations(range(1, 10)))
+def test_safe_cuts_leave_no_small_count(values, wanted):
+    sides, privacy = [Side(np.sort(own)) for own in values], Privacy(3)
+    cuts = safe_cuts(privacy, sides, wanted)
+    counts = [count for own in values for count in np.bincount(np.searchsorted(cuts, own, side="right"))]
+    assert not cuts or not privacy.is_small(*counts)
+    assert safe_cuts(Privacy(0), sides, wanted) == sorted(wanted)
 
 
 def test_many_groups_take_one_row_each(simulate, study_of):

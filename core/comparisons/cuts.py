@@ -1,0 +1,31 @@
+"""The cuts at which a prediction's curves are read. All its curves share them, because two that were each safe
+alone would give a small count by subtraction."""
+
+import numpy as np
+
+from ...validation.evaluation import Prediction
+from ..run import Run
+from .comparator import simple_comparator
+from .small_counts import safe_cuts, sides_of
+
+DECISION_CURVE_POINTS = 40
+
+
+def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
+    """Even steps over the range in which the models flag anyone, taking in the chosen thresholds."""
+    predictions = (*run.predictions(horizon), *simple_comparator(run, horizon))
+    risks = [np.quantile(prediction.values, 0.98) for prediction in predictions if prediction.is_risk]
+    end = min(max(*risks, 1.25 * max(run.thresholds), 0), 0.96)
+    step = float(f"{end / DECISION_CURVE_POINTS:.1g}")
+    return sorted({*np.round(np.arange(step, end + step / 2, step), 10).tolist(), *run.thresholds})
+
+
+def shared_cuts(run: Run, horizon: float | None, prediction: Prediction) -> list[float]:
+    """Those of the tables come first, then the decision curve's, then percentiles for the ROC curve."""
+    is_tiered = prediction.name == run.candidates[0].name and horizon == run.horizons[0]
+    wanted = [*run.study.tier_cutoffs] if is_tiered else []
+    if prediction.is_risk:
+        wanted = [*run.thresholds, *wanted, *curve_thresholds(run, horizon)]
+    # Just above each percentile, so that a score's commonest values fall into bands of their own.
+    percentiles = np.nextafter(np.percentile(prediction.values, range(1, 100)), np.inf)
+    return safe_cuts(run.privacy, sides_of(run.outcome, horizon, prediction.values), [*wanted, *percentiles])
