@@ -11,6 +11,9 @@ import pandas as pd
 from ..validation.arrays import Floats, Ints
 
 ColumnKind = Literal["number", "category", "date"]
+YES_NO = {"1": "0", "true": "false", "yes": "no", "y": "n"}
+"""Each plain way to say yes, with its no. T and F are not here: on its own, F is as likely to be female as false."""
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—‐", "''\"\"---")
 
 
 def kind_of(column: pd.Series) -> ColumnKind:
@@ -26,13 +29,17 @@ def label(value: object) -> str:
 
 def level_key(value: object) -> str:
     """What two spellings of one level share: 'Yes ' and 'yes', '1.0' and '1'."""
-    text = " ".join(unicodedata.normalize("NFKC", label(value)).casefold().split())
+    text = " ".join(_folded(label(value)).split())
     return re.sub(r"^(-?\d+)\.0*$|(?<=\w)\.$", r"\1", text)
 
 
 def name_key(name: str) -> str:
     """What two spellings of one column name share: 'Age Group ', 'age_group' and 'AgeGroup'."""
-    return re.sub(r"(?<=\w)-(?=\w)|[\s_.]+", _joint, unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"(?<=\w)-(?=\w)|[\s_.]+", _joint, _folded(name))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_PUNCTUATION)
 
 
 def _joint(found: re.Match[str]) -> str:
@@ -89,6 +96,11 @@ def numbers_of(column: pd.Series) -> Floats:
     else:
         numbers = column.to_numpy(dtype=float)
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def days_of(dates: pd.Series) -> Floats:
+    """A column of dates as days since 1970 began."""
+    return (dates.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D")
 
 
 def relabelled(column: pd.Series, names: Mapping[str, str | None]) -> pd.Series:

@@ -8,19 +8,25 @@ from contextlib import suppress
 import pyarrow as pa
 
 IN_MEMORY = 128_000_000
-Place = tuple[int, int]
+Place = pa.Array | tuple[int, int]
+"""The array itself, or its position and length in the file."""
 
 
 class Spool:
     """Beyond `IN_MEMORY` bytes the arrays go to a private temporary file, which vanishes with the process."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
+        self._room = IN_MEMORY
+        self._file = tempfile.SpooledTemporaryFile(1)  # noqa: SIM115
         self._lock = threading.Lock()
         self._options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         weakref.finalize(self, self._file.close)
 
     def put(self, values: pa.Array) -> Place:
+        with self._lock:
+            self._room -= values.get_total_buffer_size()
+            if self._room >= 0:
+                return values
         batch, sink = pa.record_batch([values], ["value"]), pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema, options=self._options) as writer:
             writer.write_batch(batch)
@@ -28,6 +34,8 @@ class Spool:
             return self._file.seek(0, 2), self._file.write(sink.getvalue())
 
     def get(self, place: Place) -> pa.Array:
+        if not isinstance(place, tuple):
+            return place
         with self._lock:
             self._file.seek(place[0])
             content = self._file.read(place[1])
@@ -41,8 +49,3 @@ def narrowed(numbers: pa.Array) -> pa.Array:
             numbers[:64].cast(kind)
             return numbers.cast(kind)
     return numbers
-
-
-def widened(values: pa.Array) -> pa.Array:
-    """Undoes `narrowed`."""
-    return values.cast(pa.float64(), safe=False) if pa.types.is_integer(values.type) else values

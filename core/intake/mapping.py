@@ -6,15 +6,18 @@ from dataclasses import replace
 import pandas as pd
 
 from ...data.cohort import Cohort
-from ...data.columns import kind_of, level_key, match_names, name_key, numbers_of, relabelled
-from ...data.errors import InputError, nearest
+from ...data.columns import YES_NO, kind_of, level_key, match_names, name_key, numbers_of, relabelled
+from ...data.errors import InputError, nearest, quoted
 from ...data.mapping.applying import apply_rule, as_numbers_if_possible, banded, converted
 from ...data.mapping.indicators import with_indicators
 from ...data.mapping.rules import ColumnRule, Shaping
 from ...data.notes import Note
-from ...data.reading.spellings import YES_NO
+from ...data.reading.spellings import means_not_known
 from ...data.variables import Variable
 from .formulas import columns_in, compute
+
+_MOST_LEVELS = 200
+_ANSWERS = dict.fromkeys(YES_NO, "1") | dict.fromkeys(YES_NO.values(), "0")
 
 
 def mapped_cohort(
@@ -52,11 +55,8 @@ def mapped_cohort(
             name = spelled.get(name, name)
             note = Note("mapping", f"made of bands of '{source}'", name)
             cohort = cohort.with_columns({name: banded(name, cohort.column(source), bands)}, [note])
-    cohort = (
-        _with_rules(cohort, late, {name: name for name in made if name in cohort.kinds}, skip_absent)
-        if late
-        else cohort
-    )
+    if late:
+        cohort = _with_rules(cohort, late, {name: name for name in made if name in cohort.kinds}, skip_absent)
     cohort = with_indicators(cohort, inputs)
     return _as_models_expect(cohort, inputs, {name for name, rule in rules.items() if rule.factor != 1})
 
@@ -65,6 +65,11 @@ def source_columns(shaping: Shaping) -> list[str]:
     """The columns that derived columns and bands are made from."""
     in_formulas = [name for text in shaping.derived.values() for name in columns_in(text)]
     return [*in_formulas, *(bands.source for bands in shaping.bands.values())]
+
+
+def source_headers(shaping: Shaping) -> dict[str, str]:
+    """The file's name for each column that was taken from another, since that may state its unit."""
+    return {name: rule.source for name, rule in shaping.mapping.items() if rule.source}
 
 
 def _source(cohort: Cohort, source: str, name: str, skip_absent: bool) -> str | None:
@@ -106,18 +111,22 @@ def _as_models_expect(cohort: Cohort, inputs: Mapping[str, Variable], converted_
         if name in percentages and variable.type == "probability" and cohort.kinds[name] == "number":
             columns[name] = pd.Series(converted(numbers_of(cohort.column(name)), 0.01))
             notes.append(Note("mapping", "percentages were divided by 100", name))
-        elif cohort.kinds.get(name) == "category" and len((column := cohort.column(name)).cat.categories) <= 200:
-            if variable.read(column).count() == column.count():
-                continue
-            answers = {} if variable.levels else dict.fromkeys(YES_NO, "1") | dict.fromkeys(YES_NO.values(), "0")
-            # On its own, F is as likely to be female as false.
-            answers = {key: code for key, code in answers.items() if key not in ("t", "f")}
-            for codes, text in (
-                (answers, "yes and no read as 1 and 0"),
-                (cohort.codes.get(name), "labels read as their codes"),
-            ):
-                if codes and variable.read(recoded := relabelled(column, codes)).count() == column.count():
-                    columns[name] = as_numbers_if_possible(recoded)
-                    notes.append(Note("mapping", text, name))
-                    break
+        elif cohort.kinds.get(name) == "category" and (found := _readable(cohort, name, variable)):
+            columns[name], text = found
+            notes.append(Note("mapping", text, name))
     return cohort.with_columns(columns, notes) if columns else cohort
+
+
+def _readable(cohort: Cohort, name: str, variable: Variable) -> tuple[pd.Series, str] | None:
+    """A category that the model cannot read, recoded so that it can, and how."""
+    column, codes = cohort.column(name), cohort.codes.get(name, {})
+    if len(column.cat.categories) > _MOST_LEVELS or variable.read(column).count() == column.count():
+        return None
+    # A number must not take the 9 behind the label 'Unknown' for a value.
+    unknown = {} if variable.levels else dict.fromkeys(filter(means_not_known, codes))
+    ways = {} if variable.levels else {"yes and no read as 1 and 0": _ANSWERS}
+    for text, levels in (ways | {"labels read as their codes": codes}).items():
+        recoded = relabelled(column, {**levels, **unknown})
+        if variable.read(recoded).count() == recoded.count():
+            return as_numbers_if_possible(recoded), text + (f", and {quoted(unknown)} as missing" if unknown else "")
+    return None

@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...validation.arrays import Flags, Floats
 from ..columns import kind_of, label
 from ..errors import InputError
-from ..reading.dates import NO_DATE, dates_from_numbers, parse_dates
+from ..reading.dates import HALF_CONVERTED, NO_DATE, dates_from_numbers, parse_dates
 from ..reading.options import DateOrder
 
 _DAY = np.timedelta64(1, "D")
@@ -51,6 +51,11 @@ def _has_times(dates: np.ndarray) -> bool:
     return bool((dates > dates.astype("datetime64[D]")).any())
 
 
+def closing_date(text: str, order: DateOrder | None) -> np.datetime64:
+    """The extract date, typed as one date for everyone."""
+    return dates_of("--extract-date", pd.Series([text], dtype="category"), order)[0]
+
+
 def dates_of(name: str, column: pd.Series, order: DateOrder | None) -> np.ndarray:
     """A column that must hold dates. Whatever is not plainly one is refused."""
     if kind_of(column) == "date":
@@ -60,6 +65,8 @@ def dates_of(name: str, column: pd.Series, order: DateOrder | None) -> np.ndarra
         dates = dates_from_numbers(np.asarray(values, dtype=float))
     else:
         found = parse_dates(pa.array(list(map(label, values)), pa.string()), order, declared=order is not None)
+        if found.half_converted:
+            raise InputError(f"In '{name}', {HALF_CONVERTED}. Export it again, with dates like 2024-01-31.")
         if found.ambiguous.any():
             raise InputError(
                 f"The dates in '{name}' could have the day or the month first, as 01/02/2024 could. Say which with "

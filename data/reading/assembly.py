@@ -4,18 +4,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ...validation.tasks import map_here
 from ..cohort import Cohort, cached, content_digest
 from ..columns import ColumnKind
 from ..errors import InputError, quoted
 from ..notes import Note
-from ..spool import Place, Spool, narrowed, widened
+from ..spool import Place, Spool, narrowed
 from .kinds import AMBIGUOUS_DATES, Habits, Typed, tidy, type_series, type_texts
 from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers
 from .limits import require_size
@@ -23,7 +23,6 @@ from .numbers import matches, parse_numbers, plain_numbers
 from .options import DecimalMark, Reading
 
 _ROWS_FOR_HABITS = 1_000
-_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,8 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
     plain, again, rows = set(range(len(names))), set[int](), 0
     mark: DecimalMark | None = None
 
-    def keep(place: int, texts: pa.Array) -> None:
+    def keep(column: tuple[int, pa.Array]) -> None:
+        place, texts = column
         numbers = plain_numbers(texts, mark) if place in plain else None
         if numbers is None and place in plain:
             plain.remove(place)
@@ -55,8 +55,7 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
     for block in _patient_blocks(table, skipped):
         mark = mark if rows else reading.decimal or _usual_mark(block, table.separator)
         require_size(table.name, rows + len(block[0]), len(names))
-        with ThreadPoolExecutor(_THREADS) as pool:
-            list(pool.map(keep, range(len(names)), block))
+        map_here(keep, list(enumerate(block)))
         rows += len(block[0])
     _require_rows(table.name, rows)
     for place in again:
@@ -75,9 +74,7 @@ def cohort_from_text(table: TextTable, reading: Reading) -> Cohort:
     notes += [Note("file", "Numbers were read with a decimal comma")] if mark == "comma" else []
     wanted = [place for place in range(len(names)) if place not in plain]
     notes += _type_all(wanted, typed, Habits(reading, mark), spool, pieces)
-    used = [
-        p for p, header in enumerate(table.layout.names) if header or any(_has_values(spool.get(q)) for q in pieces[p])
-    ]
+    used = [place for place, name in enumerate(table.layout.names) if name or _has_values(spool, pieces[place])]
     return _cohort(table.name, rows, [names[p] for p in used], [pieces[p] for p in used], spool, notes)
 
 
@@ -130,11 +127,11 @@ def _cohort(
     places: Mapping[str, list[Place]] = dict(zip(names, pieces, strict=True))
 
     def column(header: str) -> pd.Series:
-        return (
-            pa.chunked_array(widened(spool.get(piece)) for piece in places[header])
-            .to_pandas()
-            .rename(header, copy=False)
-        )
+        stored = list(map(spool.get, places[header]))
+        if kinds[header] != "number":
+            return pa.chunked_array(stored).to_pandas().rename(header, copy=False)
+        numbers = np.concatenate([piece.to_numpy(zero_copy_only=False) for piece in stored], dtype=float)
+        return pd.Series(numbers, name=header, copy=False)
 
     kinds: dict[str, ColumnKind] = {header: _kind(spool.get(places[header][0]).type) for header in names}
     load = cached(column, rows)
@@ -145,8 +142,8 @@ def _kind(stored: pa.DataType) -> ColumnKind:
     return "category" if pa.types.is_dictionary(stored) else "date" if pa.types.is_timestamp(stored) else "number"
 
 
-def _has_values(values: pa.Array) -> bool:
-    return values.null_count < len(values)
+def _has_values(spool: Spool, pieces: list[Place]) -> bool:
+    return any(values.null_count < len(values) for values in map(spool.get, pieces))
 
 
 def _column_names(headers: list[str]) -> list[str]:
@@ -180,15 +177,15 @@ def _patient_blocks(table: TextTable, skipped: Counter[str]) -> Iterator[Block]:
 
 
 def _usual_mark(block: Block, separator: str | None) -> DecimalMark | None:
-    """The decimal mark of the columns that show one. Failing that, a point, unless the file may be continental."""
+    """The decimal mark of the columns that show one. Failing that, a point where nothing suggests otherwise."""
     cells = [tidy(column[:_ROWS_FOR_HABITS].drop_null()) for column in block[:200]]
     numeric = (texts for texts in cells if len(texts) and np.mean(matches(texts, r"^-?[\d.,]+ ?%?$")) > 0.9)
     shown: set[DecimalMark | None] = {parse_numbers(texts).mark for texts in numeric}
     shown.discard(None)
     if len(shown) == 1:
         return shown.pop()
-    commas = any(matches(texts, r"^-?\d+,\d+$").any() for texts in cells)
-    return "point" if separator == "," or not (shown or commas or separator == ";") else None
+    in_doubt = shown or separator == ";" or any(matches(texts, r"^-?\d+[.,]\d+$").any() for texts in cells)
+    return None if in_doubt and separator != "," else "point"
 
 
 def _require_closed_quotes(table: TextTable, column: str, texts: pa.Array) -> None:

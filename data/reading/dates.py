@@ -31,6 +31,11 @@ _FORMS = (
 _EITHER_ORDER = rf"^(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}"
 _SPREADSHEET_ORIGIN = np.datetime64("1899-12-30", "us")
 NO_DATE = np.datetime64("NaT", "us")
+HALF_CONVERTED = (
+    "dates up to the 12th are a spreadsheet's dates and later ones are text, so a spreadsheet set to another country "
+    "seems to have swapped the day and month of the former"
+)
+_FEWEST_OF_EACH = 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Dates:
     values: np.ndarray
     ambiguous: Flags
     order: DateOrder | None
+    half_converted: bool
 
 
 def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bool = False) -> Dates:
@@ -62,7 +68,13 @@ def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bo
         ambiguous[left] = np.isnat(values[left]) & ~(np.isnat(day_first) & np.isnat(month_first))
     else:
         values[left] = day_first if chosen == "day-first" else month_first
-    return Dates(values, ambiguous, order)
+    only_one_way = np.isnat(day_first) != np.isnat(month_first)
+    all_late = only_one_way.sum() >= _FEWEST_OF_EACH and (np.isnat(day_first) | np.isnat(month_first)).all()
+    return Dates(values, ambiguous, order, bool(all_late) and _all_early_in_month(values[~left]))
+
+
+def _all_early_in_month(dates: np.ndarray) -> bool:
+    return len(dates) >= _FEWEST_OF_EACH and bool((pd.DatetimeIndex(dates).day <= 12).all())
 
 
 def dates_from_numbers(numbers: Floats) -> np.ndarray:

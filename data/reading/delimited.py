@@ -5,6 +5,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -16,42 +17,21 @@ import pyarrow.csv as arrow_csv
 from ..errors import InputError
 from ..notes import Note
 from .assembly import TextTable
-from .layout import SAMPLE_ROWS, Block, Layout, find_layout, is_remark, text_block
+from .layout import CELLS_IN_BLOCK, SAMPLE_ROWS, Block, Layout, find_layout, is_remark, text_block
 from .limits import require_size
 from .options import SEPARATORS, Reading
 from .spellings import MISSING
 
 BLOCK_BYTES = 8 << 20
-_USUAL = [
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-    "big5hkscs",
-]
-_USUAL += ["cp932", "cp949"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949"]
 _SAMPLE_BYTES = 2 << 20
-_CELLS_IN_BLOCK = 500_000
 
 
 def text_table(path: Path, name: str, reading: Reading) -> TextTable:
     with path.open("rb") as file:
         start = file.read(_SAMPLE_BYTES)
-    encoding = (
-        reading.encoding
-        or chardet.detect(start, max_bytes=len(start), include_encodings=_USUAL, compat_names=False)["encoding"]
-    )
-    if encoding is None:
-        raise InputError(f"'{name}' is not a table that can be read. Save it as CSV, Excel (.xlsx) or Parquet.")
-    # ASCII is part of UTF-8, and the accents may come later.
-    encoding = (
-        "utf-8" if start.isascii() and b"\0" not in start and not reading.encoding else codecs.lookup(encoding).name
-    )
+    encoding = reading.encoding or _encoding(start, name)
     try:
         text = codecs.getincrementaldecoder(encoding)().decode(start).removeprefix("\ufeff")
     except UnicodeError:
@@ -70,15 +50,20 @@ def text_table(path: Path, name: str, reading: Reading) -> TextTable:
     return TextTable(name, layout, file.padded_blocks if padded else file.blocks, separator)
 
 
+def _encoding(start: bytes, name: str) -> str:
+    found = chardet.detect(start, max_bytes=len(start), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if found is None:
+        raise InputError(f"'{name}' is not a table that can be read. Save it as CSV, Excel (.xlsx) or Parquet.")
+    return "utf-8" if found == "ascii" else found
+
+
 def _rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
     """The rows, and the line on which each ends."""
     reader, rows, ends = csv.reader(lines, delimiter=separator, skipinitialspace=True), [], []
-    try:
+    with suppress(csv.Error):  # Reading the whole file reports it.
         for row in reader:
             rows.append(row)
             ends.append(reader.line_num)
-    except csv.Error:
-        pass
     return rows, ends
 
 
@@ -126,23 +111,22 @@ class _File:
             odd.append((row.number - self.skip, cells))
             return "skip" if self._is_no_patient(cells) else "error"
 
+        options = (
+            arrow_csv.ReadOptions(
+                use_threads=False,
+                block_size=BLOCK_BYTES,
+                skip_rows=self.skip,
+                column_names=names,
+                encoding="utf-8" if self.encoding == "utf-8-sig" else self.encoding,
+            ),
+            arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, invalid_row_handler=set_aside),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=MISSING, strings_can_be_null=True
+            ),
+        )
         try:
-            with arrow_csv.open_csv(
-                pa.OSFile(str(self.path)),
-                arrow_csv.ReadOptions(
-                    use_threads=False,
-                    block_size=BLOCK_BYTES,
-                    skip_rows=self.skip,
-                    column_names=names,
-                    encoding="utf-8" if self.encoding == "utf-8-sig" else self.encoding,
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.separator, newlines_in_values=True, invalid_row_handler=set_aside
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), null_values=MISSING, strings_can_be_null=True
-                ),
-            ) as reader:
+            # Closing the reader leaves the file open, and Windows cannot delete an open file.
+            with pa.OSFile(str(self.path)) as file, arrow_csv.open_csv(file, *options) as reader:
                 for batch in reader:
                     rows += batch.num_rows
                     yield batch.columns
@@ -151,9 +135,8 @@ class _File:
                 raise self._ragged(*odd[-1]) from None
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
                 raise _not_in(self.name, self.encoding) from None
-            if rows or "straddl" in str(error):
-                raise self._unreadable() from None
-            if "Empty CSV" not in str(error) and "Could not skip" not in str(error):
+            only_a_header = not rows and ("Empty CSV" in str(error) or "Could not skip" in str(error))
+            if not only_a_header:
                 raise self._unreadable() from None
         self._require_only_closing(odd, rows)
 
@@ -173,7 +156,7 @@ class _File:
                         odd.append((rows + len(odd) + 1, cells))
                         if not self._is_no_patient(cells):
                             raise self._ragged(*odd[-1])
-                    if len(block) * self.width >= _CELLS_IN_BLOCK:
+                    if len(block) * self.width >= CELLS_IN_BLOCK:
                         yield text_block(block, self.width)
                         block = []
         except UnicodeError:

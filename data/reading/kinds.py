@@ -9,18 +9,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...validation.arrays import Flags, Ints
-from ..columns import label, level_key
-from ..notes import Note
-from .dates import parse_dates
+from ...validation.arrays import Flags, Floats, Ints
+from ..columns import YES_NO, label, level_key
+from ..notes import Note, NoteKind
+from .dates import HALF_CONVERTED, parse_dates
 from .numbers import Numbers, are_identifiers, matches, parse_numbers
 from .options import DateOrder, DecimalMark, Reading
-from .spellings import MISSING, MISSING_NUMBER, YES_NO
+from .spellings import MISSING, MISSING_NUMBER, NOTHING
 
 MOST_MERGED_LEVELS = 2_000
 AMBIGUOUS_DATES = "its dates could have the day or the month first"
 AMBIGUOUS_NUMBERS = "a mark before three digits could stand for decimals or for thousands"
 BEYOND_LIMIT = r"^(<=|>=|<|>|≤|≥) ?"
+_READ_AS_MISSING = "words or signs for 'not known' were read as missing"
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,11 @@ class _Column:
     def count(self, among: Flags) -> int:
         return int(self.counts[among].sum())
 
-    def noted(self, kind: str, text: str, among: Flags) -> list[Note]:
-        return [Note(kind, text, self.name, self.count(among))] if self.count(among) else []  # pyright: ignore
+    def among(self, words: list[str]) -> Flags:
+        return pc.is_in(pc.utf8_lower(self.texts), pa.array(words, pa.string())).to_numpy(zero_copy_only=False)
+
+    def noted(self, kind: NoteKind, text: str, among: Flags) -> list[Note]:
+        return [Note(kind, text, self.name, self.count(among))] if self.count(among) else []
 
 
 def tidy(texts: pa.Array) -> pa.Array:
@@ -79,7 +83,7 @@ def type_texts(name: str, texts: pa.Array, habits: Habits) -> Typed:
     column = _Column(name, spellings.dictionary, counts, rows)
     if not counts.any():
         return Typed(pa.nulls(len(rows), pa.float64()))
-    blank = pc.is_in(pc.utf8_lower(column.texts), pa.array(MISSING_NUMBER)).to_numpy(zero_copy_only=False)
+    blank = column.among(MISSING_NUMBER)
     numeric = matches(column.texts, r"^[-+−<>≤≥=( ]*[.,]?\d")
     if numeric.any() and not are_identifiers(column.texts) and (typed := _as_numbers(column, blank, habits)):
         return typed
@@ -93,11 +97,13 @@ def _as_numbers(column: _Column, blank: Flags, habits: Habits) -> Typed | None:
     bare = pc.replace_substring_regex(column.texts, BEYOND_LIMIT, "") if limited.any() else column.texts
     numbers = parse_numbers(bare, declared or habits.mark, declared=declared is not None)
     read = ~np.isnan(numbers.values) & ~_fractions_among_percentages(numbers)
+    if _are_counts_without_zero(numbers.values[read]):
+        blank = blank & ~column.among(NOTHING)
     if 2 * column.count((read | numbers.ambiguous) & ~limited) <= column.count(~blank & ~(limited & read)):
         return None
     if numbers.ambiguous.any():
         return Typed(_as_levels(column).values, column.noted("ambiguous", AMBIGUOUS_NUMBERS, numbers.ambiguous))
-    notes = column.noted("values", "words or signs for 'not known' were read as missing", blank)
+    notes = column.noted("values", _READ_AS_MISSING, blank)
     notes += column.noted("percent", "percent signs were read past, so that 12% is 12", numbers.percent)
     if (read & ~limited | blank).all():
         return Typed(pa.array(numbers.values, from_pandas=True).take(column.rows), notes)
@@ -111,6 +117,11 @@ def _as_numbers(column: _Column, blank: Flags, habits: Habits) -> Typed | None:
     return Typed(levels.take(column.rows).dictionary_encode(), notes)
 
 
+def _are_counts_without_zero(values: Floats) -> bool:
+    """Beside 1, 2 and 3, 'none' or a dash is as likely to be 0 as to be unknown."""
+    return len(values) > 0 and values.min() == 1 and values.max() < 100 and bool((values % 1 == 0).all())
+
+
 def _fractions_among_percentages(numbers: Numbers) -> Flags:
     """Beside 12%, a bare 0.3 could be 30% or 0.3%."""
     return numbers.percent.any() & ~numbers.percent & (numbers.values > 0) & (numbers.values <= 1)
@@ -119,12 +130,14 @@ def _fractions_among_percentages(numbers: Numbers) -> Flags:
 def _as_dates(column: _Column, blank: Flags, habits: Habits) -> Typed | None:
     declared = habits.declared.date_order
     dates = parse_dates(column.texts, declared or habits.order, declared=declared is not None)
+    if dates.half_converted:
+        return Typed(_as_levels(column).values, [Note("values", HALF_CONVERTED, column.name)])
     if not (~np.isnat(dates.values) | dates.ambiguous | blank).all():
         return None
     if dates.ambiguous.any():
         return Typed(_as_levels(column).values, column.noted("ambiguous", AMBIGUOUS_DATES, dates.ambiguous))
-    notes = column.noted("values", "words or signs for 'not known' were read as missing", blank)
-    if order := declared and matches(column.texts, r"^\d\d?[-/]\d").any() and declared or dates.order:
+    notes = column.noted("values", _READ_AS_MISSING, blank)
+    if order := declared if declared and matches(column.texts, r"^\d\d?[-/]\d").any() else dates.order:
         notes.append(Note("values", f"dates were read {order.replace('-', ' ')}", column.name))
     return Typed(pa.array(dates.values).take(column.rows), notes, dates.order)
 
@@ -136,9 +149,9 @@ def _as_levels(column: _Column) -> Typed:
         return Typed(texts.take(column.rows).dictionary_encode())
     spelled = texts.to_pylist()
     keys = list(map(level_key, spelled))
-    if {"yes", "no"} & set(keys) and set(keys) <= {*YES_NO, *YES_NO.values()}:
-        keys = ["yes" if key in YES_NO else "no" for key in keys]
-    usual = {key: key for key in keys if set(keys) <= {"yes", "no"} or set(keys) <= {"true", "false"}}
+    if {"yes", "no"} & set(keys) and set(keys) <= {*YES_NO, *YES_NO.values(), "t", "f"}:
+        keys = ["yes" if key in (*YES_NO, "t") else "no" for key in keys]
+    usual = dict(zip(keys, keys, strict=True)) if set(keys) <= {"yes", "no"} or set(keys) <= {"true", "false"} else {}
     commonest: dict[str, str] = {}
     for place in sorted(range(len(keys)), key=lambda place: (-column.counts[place], spelled[place])):
         commonest.setdefault(keys[place], spelled[place])

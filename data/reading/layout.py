@@ -18,6 +18,7 @@ from .numbers import matches
 from .spellings import MISSING, MISSING_NUMBER
 
 SAMPLE_ROWS = 400
+CELLS_IN_BLOCK = 500_000
 Block = list[pa.Array]
 
 _ABSENT = {*map(str.lower, MISSING), *MISSING_NUMBER}
@@ -29,7 +30,9 @@ _UNIT = re.compile(
 )
 _SUMMARY_WORDS = "(grand |sub-?)?totals?|sum|mean|average|median|count|gesamt|summe|totaal|合计|总计|合計|平均"
 _TOTAL = rf"(?i)^\s*({_SUMMARY_WORDS})\s*(:.*|\(.*)?$"
+_STATISTIC = r"(?i)(n|s\.?d\.?|se|iqr|st(d|andard)?\.? ?(dev\w*\.?|error)?|min(imum)?|max(imum)?|missing|%):?"
 _MOST_CLOSING_ROWS = 20
+_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 60
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Layout:
 
 def find_layout(name: str, rows: Sequence[Sequence[str]], header_row: int | None) -> Layout:
     """From the first rows. The header is the row with most different names before the values begin."""
+    rows = rows[: (header_row or 0) + max(_SAMPLE_CELLS // max([1, *map(len, rows)]), _FEWEST_SAMPLE_ROWS)]
     filled = [{place: cell.strip() for place, cell in enumerate(row) if cell.strip()} for row in rows]
     if not any(filled):
         raise InputError(f"'{name}' is empty. Export it again, with a header row and one row per patient.")
@@ -50,6 +54,8 @@ def find_layout(name: str, rows: Sequence[Sequence[str]], header_row: int | None
         raise InputError(f"Row {header_row} of '{name}' is empty, so it cannot be the header. Check --header-row.")
     numeric = _numeric_columns(filled)
     header = _header(name, filled, numeric) if header_row is None else header_row - 1
+    if header_row is None and _completes_header(filled[header : header + 2], numeric):
+        header += 1
     names = [cell.strip() for cell in rows[header]]
     above = filled[header - 1] if header else {}
     # Where names are set in two rows, a name merged over both is stored in the upper one.
@@ -99,6 +105,13 @@ def _header(name: str, filled: list[dict[int, str]], numeric: set[int]) -> int:
     )
 
 
+def _completes_header(rows: list[dict[int, str]], numeric: set[int]) -> bool:
+    """Whether the second row names columns of numbers that the first leaves blank, as under a merged heading."""
+    upper, lower = rows[0], rows[-1]
+    named = {place for place, cell in lower.items() if cell.lower() not in _ABSENT and not _VALUE.fullmatch(cell)}
+    return bool(named & numeric - upper.keys()) and not _holds_values(lower, numeric) and not _is_units(lower, numeric)
+
+
 def _is_units(row: dict[int, str], numeric: set[int]) -> bool:
     cells = [cell for cell in row.values() if cell.lower() not in _ABSENT or "-" in cell]
     if not numeric & set(row) or any(_VALUE.fullmatch(row[place]) for place in numeric & set(row)):
@@ -142,16 +155,24 @@ def repeated_headers(block: Block, names: list[str]) -> Flags:
 
 
 def closing_rows(block: Block) -> int:
-    """How many of the last rows are totals or footnotes. A word that patients' rows use too is only a level."""
-    start = max(len(block[0]) - _MOST_CLOSING_ROWS, 0)
-    rows = list(zip(*(column[start:].to_pylist() for column in block), strict=True))
-    for count, row in enumerate(reversed(rows)):
-        cells = [(place, cell) for place, cell in enumerate(row) if cell and cell.strip()]
-        place, text = next(((place, cell) for place, cell in cells if not _VALUE.fullmatch(cell)), (0, ""))
-        above = block[place][: len(block[0]) - count - 1]
-        total = bool(re.match(_TOTAL, text)) and not pc.any(pc.equal(above, text)).as_py()
-        among_numbers = total and matches(above, r"^\s*-?\d").sum() > len(above) / 2
-        total = total and (place == cells[0][0] or among_numbers or len(cells) < len(row))
-        if not (total or (len(cells) == 1 and len(row) > 2 and is_remark(text))):
-            return count
-    return len(rows)
+    """How many of the last rows are totals or footnotes. 'SD' or 'Max' counts only somewhere under a plainer one."""
+    rows, closing = len(block[0]), 0
+    last = zip(*(column[max(rows - _MOST_CLOSING_ROWS, 0) :].to_pylist() for column in block), strict=True)
+    for count, row in enumerate(reversed(list(last)), 1):
+        cells = {place: cell.strip() for place, cell in enumerate(row) if cell and cell.strip()}
+        place, text = next(((place, cell) for place, cell in cells.items() if not _VALUE.fullmatch(cell)), (0, ""))
+        begins_row = place == min(cells, default=0)
+        footnote = is_remark(text) if len(cells) == 1 else len(cells) == 2 and begins_row and text.endswith(":")
+        set_apart = begins_row or len(cells) < len(row)
+        if (footnote and len(row) > 2) or _names_a_total(text, block[place][: rows - count], set_apart=set_apart):
+            closing = count
+        elif not re.fullmatch(_STATISTIC, text):
+            break
+    return closing
+
+
+def _names_a_total(text: str, above: pa.Array, *, set_apart: bool) -> bool:
+    """A word that patients' rows use too is only a level, and so is one inside a full row, unless among numbers."""
+    if not re.match(_TOTAL, text) or pc.any(pc.equal(above, text)).as_py():
+        return False
+    return set_apart or matches(above, r"^\s*-?\d").sum() > len(above) / 2

@@ -23,8 +23,11 @@ class Reading(Specification):
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
+        if not name:
+            return None
         try:
-            return name and "".encode(name).decode(name) + codecs.lookup(name).name
+            "".encode(name)  # Refuses codecs such as base64, which are not for text.
+            return codecs.lookup(name).name
         except (LookupError, UnicodeError):
             raise ValueError(f"'{name}' is not an encoding; try utf-8, utf-16, cp1252, gbk or shift-jis") from None
 

@@ -17,9 +17,11 @@ from ..notes import Note
 from .assembly import cohort_from_series
 from .limits import require_bytes, require_size
 from .options import Reading
+from .spellings import means_not_known
 
 READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
 _CELLS_AT_ONCE = 20_000_000
+_OWN_CODES = "the file's own missing codes were read as missing"
 
 
 def read_parquet(path: Path, name: str, reading: Reading) -> Cohort:
@@ -46,7 +48,8 @@ _WHOLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 def read_statistical(path: Path, name: str, suffix: str, reading: Reading) -> Cohort:
-    """Declared missing codes are missing. A column whose values all have labels becomes a category of those."""
+    """Declared missing codes are missing. A column whose values all have labels becomes a category of those; in any
+    other, a code with a label like 'Unknown' is missing."""
     import pyreadstat
 
     read = _reader(path, READERS[suffix], reading)
@@ -56,17 +59,21 @@ def read_statistical(path: Path, name: str, suffix: str, reading: Reading) -> Co
         require_size(name, about.number_rows or 0, len(names))
         rows = about.number_rows or len(read(usecols=names[:1])[0])
         step, held = max(_CELLS_AT_ONCE // max(rows, 1), 1), {}
-        notes, codes = dict[str, list[Note]](), dict[str, dict[str, str]]()
+        missing, codes = dict[str, int](), dict[str, dict[str, str]]()
 
         def series(place: int) -> pd.Series:
             header = names[place]
             if header not in held:
                 held.clear()
                 held.update(read(usecols=names[place : place + step])[0].items())
-            column, notes[header] = _without_missing_codes(held[header], about.missing_ranges.get(header, []))
-            if levels := _levels(column, about.variable_value_labels.get(header, {})):
+            labels = about.variable_value_labels.get(header, {})
+            column = _without_missing_codes(held[header], about.missing_ranges.get(header, []))
+            if levels := _levels(column, labels):
                 codes[header] = {level: code for code, level in levels.items()}
-                return relabelled(column, levels)
+                column = relabelled(column, levels)
+            elif unknown := [code for code, text in labels.items() if means_not_known(text)]:
+                column = column.mask(column.isin(unknown))
+            missing[header] = int(held[header].count() - column.count())
             return column
 
         cohort = cohort_from_series(name, names, rows, series, reading)
@@ -75,7 +82,7 @@ def read_statistical(path: Path, name: str, suffix: str, reading: Reading) -> Co
             f"'{name}' is damaged, is not a {suffix} file, or needs --encoding. Export it again, or save it as CSV."
         ) from None
     labels = {header: text for header, text in about.column_names_to_labels.items() if text and text != header}
-    found = (note for listed in notes.values() for note in listed)
+    found = (Note("values", _OWN_CODES, header, count) for header, count in missing.items() if count)
     return replace(cohort, notes=(*cohort.notes, *found), labels=labels, codes=codes)
 
 
@@ -100,16 +107,11 @@ def _reader(path: Path, kind: str, reading: Reading) -> Callable[..., tuple[pd.D
     return read
 
 
-def _without_missing_codes(column: pd.Series, ranges: list[dict[str, Any]]) -> tuple[pd.Series, list[Note]]:
-    before = column.count()
+def _without_missing_codes(column: pd.Series, ranges: list[dict[str, Any]]) -> pd.Series:
     for codes in ranges:
-        column = column.mask(
-            column == codes["lo"] if codes["lo"] == codes["hi"] else column.between(codes["lo"], codes["hi"])
-        )
-    count = int(before - column.count())
-    return column, [Note("values", "the file's own missing codes were read as missing", str(column.name), count)][
-        :count
-    ]
+        low, high = codes["lo"], codes["hi"]
+        column = column.mask(column == low if low == high else column.between(low, high))
+    return column
 
 
 def _levels(column: pd.Series, labels: dict[Any, str]) -> dict[str, str]:

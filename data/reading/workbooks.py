@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ...validation.arrays import Flags
 from ..columns import match_names, name_key
 from ..errors import InputError, quoted
 from ..notes import Note
 from .assembly import TextTable
 from .kinds import cell_text
-from .layout import SAMPLE_ROWS, Block, find_layout, text_block
+from .layout import CELLS_IN_BLOCK, SAMPLE_ROWS, Block, find_layout, text_block
 from .limits import require_modest_workbook, require_size
 from .options import Reading
 
-_CELLS_IN_BLOCK = 500_000
 _MOST_SHEETS = 100
 
 
@@ -37,7 +38,7 @@ def workbook_table(path: Path, name: str, reading: Reading) -> TextTable:
                     raise InputError(f"'{name}' is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
             require_modest_workbook(path, name)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = book.get_sheet_by_name(_sheet_name(book, name, reading.sheet), load_merged_cells=False)
+            sheet = book.get_sheet_by_name(_sheet_name(book, name, reading.sheet), load_merged_cells=True)
             several = len(book.sheet_names) > 1
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise InputError(
@@ -47,10 +48,12 @@ def workbook_table(path: Path, name: str, reading: Reading) -> TextTable:
     layout = find_layout(name, list(islice(_rows(sheet), SAMPLE_ROWS)), reading.header_row)
     if several:
         layout.notes.insert(0, Note("file", f"The sheet '{sheet.name}' was read"))
+    if (merged := _merged_with_above(sheet, layout.body)).any():
+        layout.notes.append(Note("rows", "Cells merged over several rows were read as the value of each"))
 
     def blocks() -> Iterator[Block]:
-        rows, width = islice(_rows(sheet), layout.body, None), len(layout.names)
-        while block := list(islice(rows, max(_CELLS_IN_BLOCK // width, 1))):
+        rows, width = _filled_down(islice(_rows(sheet), layout.body, None), merged), len(layout.names)
+        while block := list(islice(rows, max(CELLS_IN_BLOCK // width, 1))):
             yield text_block(block, width)
 
     return TextTable(name, layout, blocks, None)
@@ -58,6 +61,24 @@ def workbook_table(path: Path, name: str, reading: Reading) -> TextTable:
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
     return (list(map(cell_text, row)) for row in (sheet.iter_rows() if sheet.height else ()))
+
+
+def _merged_with_above(sheet: CalamineSheet, body: int) -> Flags:
+    """Rows under the header by columns. The library's rows start at the sheet's top, but at its first used column."""
+    left, last = (sheet.start or (0, 0))[1], (sheet.end or (0, 0))[0]
+    merged = np.zeros((max(last + 1 - body, 0), sheet.width), bool)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+        if top >= body and left <= column < left + sheet.width:
+            merged[top + 1 - body : bottom + 1 - body, column - left] = True
+    return merged
+
+
+def _filled_down(rows: Iterator[list[str]], merged: Flags) -> Iterator[list[str]]:
+    above: list[str] = []
+    for row, flags in zip(rows, merged, strict=True):
+        for place in np.flatnonzero(flags):
+            row[place] = above[place]
+        yield (above := row)
 
 
 def _sheet_name(book: CalamineWorkbook, name: str, wanted: str | None) -> str:

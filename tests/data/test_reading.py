@@ -1,6 +1,7 @@
 import gzip
 import zipfile
 from datetime import date, datetime
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -8,16 +9,22 @@ import pandas as pd
 import pyarrow as pa
 import pyreadstat
 import pytest
+import statsmodels.datasets.macrodata
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cohortlens.core.intake.mapping import mapped_cohort
 from cohortlens.data import cohort as cohorts
+from cohortlens.data import spool
 from cohortlens.data.cohort import Cohort
 from cohortlens.data.errors import InputError
+from cohortlens.data.mapping.follow_up import dates_of
+from cohortlens.data.mapping.rules import Shaping
 from cohortlens.data.reading import cohort_from_frame, delimited, limits, read_cohort
 from cohortlens.data.reading.dates import parse_dates
 from cohortlens.data.reading.numbers import parse_numbers, plain_numbers
 from cohortlens.data.reading.options import Reading
+from cohortlens.data.variables import Variable
 
 ROWS = 40
 CLEAN = pd.DataFrame(
@@ -65,6 +72,9 @@ AS_SAVED = {
     "blank rows": with_line(5, ",,,,,\n\n   "),
     "joined files": with_line(9, TEXT.splitlines()[0]),
     "total": TEXT + "Total,975000,18.2,,,\n",
+    "statistics": TEXT + "Mean,24375,0.45,,,\nSD,14613,0.27,,,\nMax,48750,0.9,,,\n",
+    "labelled footer": TEXT + "Exported on:,2024-05-01,,,,\n",
+    "names in two rows": "id,Numbers,,smoker,site,seen\n,cost,risk,,,\n" + TEXT.split("\n", 1)[1],
     "footer": TEXT + "\n(40 rows affected)\n",
     "closing separator": TEXT.replace("\n", ",\n"),
     "spaces": TEXT.replace(", HUG", "@").replace(",", ", ").replace("@", ", HUG"),
@@ -99,6 +109,10 @@ def test_east_asian_encodings(read, encoding, levels):
 
 def test_negatives_as_accountants_write_them(read):
     assert read("a,b\n2.5,1\n(1.5),1\n3-,1\n").column("a").tolist() == [2.5, -1.5, -3]
+
+
+def test_curly_and_straight_apostrophes_are_one_level(read):
+    assert set(read("site,age\nSt Mary's,1\nSt Mary’s,2\nSt Mary's,3\n").column("site")) == {"St Mary's"}
 
 
 def test_whatever_is_passed_over_is_noted(read):
@@ -185,10 +199,11 @@ def test_workbook_bombs_are_refused(tmp_path):
         read_cohort(tmp_path / "packed.xlsx")
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "sav", "dta", "xpt"])
+@pytest.mark.parametrize("suffix", ["parquet", "sav", "dta", "xpt", "sas7bdat"])
 def test_typed_formats_read_like_the_clean_file(tmp_path, suffix):
     path, frame = tmp_path / f"cohort.{suffix}", CLEAN.assign(site=CLEAN.site.fillna(""))
     writers = {"sav": pyreadstat.write_sav, "dta": pyreadstat.write_dta, "xpt": pyreadstat.write_xport}
+    writers["sas7bdat"] = pyreadstat.write_sas7bdat
     writers.get(suffix, pd.DataFrame.to_parquet)(frame, str(path))
     assert read_cohort(path).digest == cohort_from_frame(CLEAN).digest
 
@@ -261,3 +276,70 @@ def test_any_text_is_read_or_refused(tmp_path_factory, lines):
         assert "any.csv" in str(error)
     else:
         assert len(cohort.frame()) == cohort.rows > 0
+
+
+def test_a_cohort_too_large_for_memory_is_the_same(read, monkeypatch):
+    monkeypatch.setattr(spool, "IN_MEMORY", 400)
+    assert read(TEXT).digest == cohort_from_frame(CLEAN).digest == Cohort.of("", read(TEXT).frame()).digest
+
+
+def test_a_last_patient_called_max_is_kept(read):
+    assert read("name,age,death\nAda,60,0\nBo,61,1\nMax,70,1\nTotal,191,2\n").rows == 3
+
+
+def test_what_may_be_zero_or_undetectable_is_not_taken_for_missing(read):
+    cohort = read("nodes,visits,crp,age\n" + "None,1,ND,.a\n1, - ,0.7,61\n2,2,1.5,.Z\n3,4,2.5,70\n")
+    assert cohort.frame().isna().sum().tolist() == [0, 0, 0, 2]
+    assert list(cohort.kinds.values()) == ["category", "category", "category", "number"]
+
+
+def test_points_that_may_mark_thousands_are_asked_about_unless_commas_separate(read):
+    text = "days\tscore\n856\t12\n1.204\t40\n"
+    assert [note.kind for note in read(text).notes] == ["ambiguous"]
+    assert read(text, decimal="comma").column("days")[1] == 1204
+    assert read(text.replace("\t", ",")).column("days")[1] == 1.204
+
+
+def test_merged_cells_belong_to_each_of_their_rows(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["id", "age", "Laboratory", None, "died"], [None, None, "crp", "urea", None]]
+    rows += [["A", 60, 1.5, 4, 0], [None, None, 2.5, 5, 1], ["B", 70, 3.5, 6, 0], ["C", None, 4.5, 7, 1]]
+    for row in [[None, "Admissions"], [], *([None, *row] for row in rows)]:
+        book.active.append(row)
+    for cells in ("B1:F1", "B3:B4", "C3:C4", "D3:E3", "F3:F4", "B5:B6", "C5:C6"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "merged.xlsx")
+    frame = read_cohort(tmp_path / "merged.xlsx").frame()
+    assert list(frame) == ["id", "age", "crp", "urea", "died"]
+    assert frame.id.tolist() == list("AABC") and frame.age.fillna(0).tolist() == [60, 60, 70, 0]
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path):
+    def column(cells):
+        CLEAN.assign(seen=cells).to_excel(tmp_path / "dates.xlsx", index=False)
+        return read_cohort(tmp_path / "dates.xlsx").column("seen")
+
+    opened_abroad = [datetime(d.year, d.day, d.month) if d.day <= 12 else f"{d:%d/%m/%Y}" for d in CLEAN.seen]
+    with pytest.raises(InputError, match="swapped the day and month"):
+        dates_of("seen", column(opened_abroad), "day-first")
+    partly_typed = [day if place % 2 else f"{day:%d/%m/%Y}" for place, day in enumerate(CLEAN.seen)]
+    assert column(partly_typed).tolist() == CLEAN.seen.tolist()
+
+
+def test_an_old_excel_file_reads_as_it_was_published():
+    folder = Path(statsmodels.datasets.macrodata.__file__).parent
+    sheet = read_cohort(folder / "src" / "macrodata.xls" / "macrodata.xls", reading=Reading(sheet="Quarterly")).frame()
+    published, since = pd.read_csv(folder / "macrodata.csv"), sheet[sheet.DATE >= "1959"]
+    assert since.GDPC96.tolist() == published.realgdp.tolist()
+    assert since.DATE.dt.quarter.tolist() == published.quarter.tolist()
+
+
+def test_stata_labels_and_extended_missing_values(tmp_path):
+    frame = pd.DataFrame({"age": [60, "a", 70, "b"], "falls": [0, 2, 9, 1], "smoker": [1, 2, 9, 1]})
+    labels = {"age": {"a": "Refused"}, "falls": {9: "9. Don't know"}, "smoker": {1: "Yes", 2: "No", 9: "Unknown"}}
+    path = tmp_path / "a.dta"
+    pyreadstat.write_dta(frame, str(path), variable_value_labels=labels, missing_user_values={"age": ["a", "b"]})
+    cohort = read_cohort(path)
+    assert cohort.column("smoker").tolist() == ["Yes", "No", "Unknown", "Yes"]
+    as_numbers = mapped_cohort(cohort, Shaping(), dict.fromkeys(frame, Variable())).frame().fillna(-1)
+    assert as_numbers.to_dict("list") == {"age": [60, -1, 70, -1], "falls": [0, 2, -1, 1], "smoker": [1, 0, -1, 1]}
