@@ -115,7 +115,7 @@ def _flchain_model() -> Model:
             "age": {"label": "Age"},
             "sex": {"type": "category", "levels": ["F", "M"], "label": "Sex"},
             "light_chains": {"label": "Free light chains"},
-            "creatinine": {"label": "Creatinine"},
+            "creatinine": {"label": "Creatinine", "unit": "mg/dL"},
         },
     }
     return _cox_model(about, terms, earlier["days"].to_numpy() / 365.25, earlier["death"] == 1, np.arange(1.0, 11.0))

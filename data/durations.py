@@ -14,8 +14,9 @@ SAME_TIME = 1e-3
 
 _SPELLINGS: dict[str, TimeUnit] = {
     **{spelling: unit for unit in DAYS for spelling in (unit, unit[:-1], unit[0])},
-    "mo": "months",
-    "yr": "years",
+    **dict.fromkeys(("hr", "hrs"), "hours"),
+    **dict.fromkeys(("mo", "mos"), "months"),
+    **dict.fromkeys(("yr", "yrs"), "years"),
 }
 
 

@@ -14,8 +14,13 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
 
 
-def nearest(name: str, known: Iterable[str]) -> str:
-    """A hint at what a mistyped name was meant to be."""
+def closest(name: str, known: Iterable[str]) -> str | None:
+    """What a mistyped name was probably meant to be."""
     by_folded = {other.casefold(): other for other in known}
-    close = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    return f"Did you mean '{by_folded[close[0]]}'?" if close else f"Choose from {quoted(by_folded.values(), 12)}."
+    return next((by_folded[close] for close in difflib.get_close_matches(name.casefold(), by_folded, n=1)), None)
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The same as a hint, or else the choices."""
+    choices = list(known)
+    return f"Did you mean '{meant}'?" if (meant := closest(name, choices)) else f"Choose from {quoted(choices, 12)}."

@@ -10,27 +10,16 @@ from pydantic import Field, model_validator
 
 from ..validation.arrays import Ints
 from .cohort import Cohort
-from .columns import level_key, levels_of
+from .columns import YES_NO, level_key, levels_of
 from .durations import DAYS, TimeUnit
 from .specifications import Specification
 
-_UNMISTAKABLE = {"1": "0", "true": "false", "yes": "no", "y": "n"}
 _ID_WORDS = {"id", "pid", "mrn", "ssn", "nhs", "identifier", "patientid", "subjectid", "usubjid", "rownames"}
 _EVENT_WORDS = {"event", "death", "died", "dead", "status", "outcome", "mortality", "recurrence", "readmitted"}
 _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
+_START_WORDS = {"index", "baseline", "start", "entry", "diagnosis"}
 _DATE_WORDS = {
-    "index_date": {
-        "index",
-        "baseline",
-        "admission",
-        "admit",
-        "admitted",
-        "enrolled",
-        "start",
-        "entry",
-        "enrolment",
-        "diagnosis",
-    },
+    "index_date": _START_WORDS | {"admission", "admit", "admitted", "enrolled", "enrolment"},
     "event_date": _EVENT_WORDS,
     "last_contact": {"last", "contact", "seen", "end", "censor"},
     "extract_date": {"extract", "extraction", "export"},
@@ -41,13 +30,13 @@ class Roles(Specification):
     id: str | None = Field(default=None, description="The column that identifies a patient.")
     event: str = Field(description="The column that holds the outcome.")
     event_value: str | None = Field(
-        default=None, description=("The code for the event; optional for 0/1, true/false, yes/no.")
+        default=None, description="The code for the event; optional for 0/1, true/false, yes/no."
     )
     competing_values: tuple[str, ...] = Field(
-        default=(), description=("Codes for events that rule out the event of interest.")
+        default=(), description="Codes for events that rule out the event of interest."
     )
     time: str | None = Field(
-        default=None, description=("The column with the time to the event or to the end of follow-up.")
+        default=None, description="The column with the time to the event or to the end of follow-up."
     )
     time_unit: TimeUnit | None = Field(default=None, description="The unit of that column.")
 
@@ -77,7 +66,7 @@ class Coding:
 def unmistakable_event(codes: list[str]) -> str | None:
     """The code that plainly means 'it happened', when the column is 0/1, true/false or yes/no."""
     keys = set(map(level_key, codes))
-    return next((yes for yes, no in _UNMISTAKABLE.items() if keys <= {yes, no}), None)
+    return next((yes for yes, no in YES_NO.items() if keys <= {yes, no}), None)
 
 
 def code_outcome(column: pd.Series, roles: Roles) -> Coding:

@@ -6,10 +6,21 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
-from .errors import InputError
+from .errors import InputError, closest
 
 LARGEST_FILE = 2_000_000
+MOST_NESTING = 30
+_PLAIN_WORDS = {
+    "missing": "is required",
+    "extra_forbidden": "is not a known setting",
+    "tuple_type": "must be a list, written like [a, b], or [a] for one",
+    "dict_type": "must hold 'key: value' lines",
+    "model_type": "must hold 'key: value' lines",
+    "float_parsing": "must be a plain number, written like 0.25",
+    "int_parsing": "must be a whole number, written like 1000",
+}
 
 
 class Specification(BaseModel):
@@ -48,6 +59,11 @@ def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     return mapping
 
 
+def _depth(content: object) -> int:
+    items = content.values() if isinstance(content, dict) else content if isinstance(content, list) else None
+    return 0 if items is None else 1 + max(map(_depth, items), default=0)
+
+
 def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
     """The file's keys and values. `name` is what to call the file in messages."""
     name = name or path.name
@@ -60,13 +76,18 @@ def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
             content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
         else:
             content = yaml.load(path.read_bytes(), _TextLoader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        too_deep = _depth(content) > MOST_NESTING
+    except RecursionError:
+        content, too_deep = None, True
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         place = f" on line {mark.line + 1}" if mark else ""
         raise InputError(
             f"'{name}' is not valid YAML or JSON{place}: {problem}. Correct it and save as UTF-8."
         ) from None
+    if too_deep:
+        raise InputError(f"'{name}' nests lists or keys beyond the limit of {MOST_NESTING} levels. Check its brackets.")
     if not isinstance(content, dict):
         raise InputError(f"'{name}' holds no 'key: value' lines. Check that it is the right file.")
     return content
@@ -77,13 +98,18 @@ def specify(kind: type[Spec], content: dict[str, Any], source: str) -> Spec:
     try:
         return kind.model_validate(content)
     except ValidationError as error:
-        problems = []
-        for found in error.errors():
-            key = ".".join(part for part in found["loc"] if isinstance(part, str))
-            text = {"missing": "is required", "extra_forbidden": "is not a known setting"}.get(found["type"])
-            detail = found["msg"].removeprefix("Value error, ").rstrip(".")
-            problems.append(f"'{key}' {text}" if text else f"'{key}': {detail}" if key else detail)
-        raise InputError(f"{source}: {'; '.join(list(dict.fromkeys(problems))[:10])}.") from None
+        problems = dict.fromkeys(_in_words(found, kind) for found in error.errors())
+        raise InputError(f"{source}: {'; '.join(list(problems)[:10])}.") from None
+
+
+def _in_words(found: ErrorDetails, kind: type[BaseModel]) -> str:
+    key = ".".join(part for part in found["loc"] if isinstance(part, str))
+    if found["type"] == "extra_forbidden" and "." not in key and (meant := closest(key, kind.model_fields)):
+        return f"'{key}' is not a known setting (did you mean '{meant}'?)"
+    if text := _PLAIN_WORDS.get(found["type"]):
+        return f"'{key}' {text}"
+    detail = found["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"'{key}': {detail}" if key else detail
 
 
 def to_yaml(specification: BaseModel) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from ..validation.arrays import Flags
-from .columns import kind_of, level_key, levels_of, numbers_of
+from .columns import YES_NO, kind_of, level_key, levels_of, numbers_of
 from .specifications import Specification
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -16,7 +16,7 @@ MissingRule = Literal["exclude", "default", "model"]
 
 # Spellings that can mean only one thing when a category has just these two levels.
 _PAIRS = (
-    ({"0", "no", "n", "false"}, {"1", "yes", "y", "true"}),
+    (set(YES_NO.values()), set(YES_NO)),
     ({"f", "female", "woman", "women"}, {"m", "male", "man", "men"}),
 )
 

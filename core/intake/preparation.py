@@ -25,7 +25,7 @@ from .candidates import Candidate, candidates_of
 from .completion import missing_consequences, without_prediction
 from .design import as_designed
 from .formulas import columns_in, judge
-from .mapping import mapped_cohort, source_columns
+from .mapping import mapped_cohort, source_columns, source_headers
 from .outcomes import calendar_of, with_outcome
 from .rows import Exclusion, eligible_rows, patient_numbers
 
@@ -159,6 +159,7 @@ def _inspection(study: DataSettings, cohort: Cohort, exclusions: list[Exclusion]
         study,
         named_columns=_named_columns(study),
         sources=tuple(match_names([*source_columns(study), *in_rules], cohort.kinds).values()),
+        headers=source_headers(study),
         coding=coding,
         kept=np.ones(cohort.rows, bool),
         weight=study.weight,

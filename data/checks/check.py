@@ -97,7 +97,8 @@ class Inspection:
     """The study so far. `coding` and `analysed` are None where an earlier problem leaves them unknown.
 
     `analysed` holds the `kept` rows. `sources` are columns that formulas use, `rules` the user's own with the number
-    of rows that break each, and `consequences` says what becomes of each input's missing values."""
+    of rows that break each, and `consequences` says what becomes of each input's missing values.
+    `headers` are the file's names for columns that were renamed."""
 
     cohort: Cohort
     roles: Roles
@@ -114,6 +115,7 @@ class Inspection:
     calendar: Calendar | None = None
     rules: tuple[tuple[DataRule, int], ...] = ()
     consequences: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
     expect: Expectations = field(default_factory=Expectations)
 
     def present(self, names: Iterable[str | None]) -> list[str]:

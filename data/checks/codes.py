@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ...validation.arrays import Floats
 from ..mapping.rules import ColumnRule
 from ..mapping.units import Conversion
 from ..roles import words_of
@@ -17,8 +18,9 @@ Verdict = Literal["takes", "probably takes", "may take"]
 
 NEGLIGIBLE = 0.05
 """A shift of log-odds."""
-# Arms, stages and sides are often 1 and 2 in the model too. These usually are not.
-_INDICATORS = {"sex", "gender", "male", "female", "man", "woman", "is", "has", "history", "prior", "previous"}
+# Arms, stages and sides are often 1 and 2 in the model too. Sex is as often as not, and a yes or no seldom is.
+_EITHER_WAY = {"sex", "gender"}
+_INDICATORS = {"male", "female", "man", "woman", "is", "has", "history", "prior", "previous"}
 _INDICATORS |= {"smoker", "smoking", "diabetes", "diabetic", "hypertension", "treated", "black", "white", "cancer"}
 _REMEDIES = (
     Remedy("1 is 0, and 2 is 1", ColumnRule(levels={"1": "0", "2": "1"})),
@@ -31,17 +33,20 @@ def _code_mismatch(study: Inspection) -> Iterator[Problem]:
     if not inputs:
         raise NotApplicable
     for model, name in inputs:
-        values = recorded(study, name)
-        coded = np.isin(values[:100], (1, 2)).all() and np.array_equal(np.unique(values), (1, 2))
-        if coded and (verdict := _verdict(study, model, name)):
+        if _only_one_and_two(recorded(study, name)) and (verdict := _verdict(study, model, name)):
             yield Problem(
                 f"'{name}' is coded 1 and 2, where the model {verdict} 0 and 1.",
                 "Risks would be shifted for every patient.",
-                f'Say which is which, as in --recode "{name}:1=0,2=1" or "{name}:1=1,2=0".',
+                f'Say which is which, as in --recode "{name}:1=0,2=1" or "{name}:1=1,2=0". If the model was '
+                "fitted on 1 and 2, give that input 'range: [1, 2]' in its file.",
                 name,
                 mild=verdict == "may take",
                 remedies=_REMEDIES,
             )
+
+
+def _only_one_and_two(values: Floats) -> bool:
+    return len(values) > 0 and (values.min(), values.max()) == (1, 2) and bool(np.isin(values, (1, 2)).all())
 
 
 def _verdict(study: Inspection, model: Applied, name: str) -> Verdict | None:
@@ -62,13 +67,16 @@ def _verdict(study: Inspection, model: Applied, name: str) -> Verdict | None:
 
 
 def _recoding_is_likelier(study: Inspection, model: Applied, name: str) -> bool:
-    """The name decides, unless the outcome clearly says otherwise."""
-    indicator = bool(_INDICATORS.intersection(words_of(name)))
+    """The name says how much better a recoding must fit the outcome. Without an outcome, the name alone decides."""
+    words = set(words_of(name))
+    needed = -CHANCE if words & _INDICATORS else CHANCE if words & _EITHER_WAY else SUGGESTIVE
     if (trial := trial_of(study, model)) is None:
-        return indicator
-    bound = trial.fit.deviance + (CHANCE if indicator else -SUGGESTIVE)
-    recoded = (trial.changed(name, conversion) for conversion in (Conversion(1, -1), Conversion(-1, 2)))
-    return any(changed and changed[1].deviance < bound for changed in recoded)
+        return needed < SUGGESTIVE
+    recoded = filter(None, (trial.changed(name, conversion) for conversion in (Conversion(1, -1), Conversion(-1, 2))))
+    # To a model that asks 'smoker == 1', 2 is as good as 0.
+    return any(
+        trial.fit.deviance - fit.deviance > needed for risks, fit in recoded if not np.allclose(risks, trial.risks)
+    )
 
 
 CHECKS = (Check("code_mismatch", "stop", "No 0/1 input is coded 1/2", _code_mismatch),)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...validation.arrays import Flags, Floats, Ints
 from ...validation.outcome import Outcome
@@ -58,7 +59,8 @@ class Sample:
 def draw_sample(outcome: Outcome, rows: Ints, horizon: float | None) -> Sample:
     """`outcome` holds those rows of the cohort."""
     window, random = outcome.at(horizon), np.random.default_rng(0)
-    weight, places = window.censoring_weight * window.weight, []
+    # Without follow-up no one is censored, which spares loading the compiled kernels.
+    weight, places = window.weight * (1.0 if horizon is None else window.censoring_weight), []
     for group, most in ((window.case, MOST_CASES), (window.control, MOST_CONTROLS)):
         members = np.flatnonzero(group)
         places.append(random.choice(members, most, replace=False) if len(members) > most else members)
@@ -70,11 +72,9 @@ def draw_sample(outcome: Outcome, rows: Ints, horizon: float | None) -> Sample:
 
 def separation(values: Floats, case: Flags) -> tuple[float, float]:
     """The unweighted AUC of recorded values as a screen, and its distance from 0.5 in null standard errors."""
-    from scipy.stats import rankdata
-
     known = ~np.isnan(values)
     cases, controls = int(case[known].sum()), int((~case[known]).sum())
     if min(cases, controls) < FEWEST:
         return 0.5, 0.0
-    auc = (rankdata(values[known])[case[known]].mean() - (cases + 1) / 2) / controls
+    auc = (pd.Series(values[known]).rank().to_numpy()[case[known]].mean() - (cases + 1) / 2) / controls
     return float(auc), float((auc - 0.5) / np.sqrt((cases + controls + 1) / (12 * cases * controls)))

@@ -1,5 +1,6 @@
 """Is the outcome coded as declared, and is there enough of it at each horizon?"""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -40,21 +41,29 @@ def _within(study: Inspection, horizon: float | None) -> str:
     return f" within {Duration(horizon, study.roles.time_unit)}" if horizon and study.roles.time_unit else ""
 
 
+def _totals_hint(coding: Coding) -> str:
+    """Beside 0 and 1, a 27 or a 0.31 is more likely a sum or a mean than a code."""
+    odd = any(re.fullmatch(r"\d*\.\d+|[3-8]|\d\d+", code) for code in coding.codes)
+    return " If rows of totals or averages lie among the patients, remove them." * (odd and coding.codes[0] == "0")
+
+
 def _outcome_coding(study: Inspection) -> Iterator[Problem]:
     coding, name = _coding(study), study.roles.event
     if len(coding.codes) > _MOST_CODES_SHOWN and (coding.event_value is None or len(coding.undeclared) > 1):
+        fix = f"Choose the column that says whether it happened.{_totals_hint(coding)}"
         message = f"'{name}' has {len(coding.codes):,} different values, so it does not look like an outcome."
-        yield Problem(message, "Events cannot be counted.", "Choose the column that says whether it happened.", name)
+        yield Problem(message, "Events cannot be counted.", fix, name)
     elif coding.event_value is None:
+        fix = f"Name it with --event-value.{_totals_hint(coding)}"
         message = f"'{name}' is coded {quoted(coding.codes)}, and which code is the event was not declared."
-        yield Problem(message, "A guess could turn every result upside down.", "Name it with --event-value.", name)
+        yield Problem(message, "A guess could turn every result upside down.", fix, name)
     elif len(coding.undeclared) > 1:
         column = study.cohort.column(name)
         declared = column[coding.status > 0].unique().tolist()
         yield Problem(
             f"'{name}' has the undeclared codes {quoted(coding.undeclared)}, and only one can mean 'no event'.",
             "A death or an unknown outcome would be counted as event-free.",
-            "Declare competing events with --competing-value, and leave unknown outcomes blank.",
+            f"Declare competing events with --competing-value, and leave unknown outcomes blank.{_totals_hint(coding)}",
             name,
             study.expect.not_among(column, declared) if declared else int(column.count()),
         )

@@ -34,7 +34,8 @@ def _not_numbers(study: Inspection) -> Iterator[Problem]:
     for name, _, values in _misfits(study, categories=False):
         texts = levels_of(values)[1]
         # Stray words among numbers can be shown. A column of text may be one of names.
-        mostly = 2 * len(values) < study.cohort.column(name).count() and len(texts) <= _MOST_LEVELS_SHOWN
+        count = study.cohort.column(name).count()
+        mostly = len(texts) <= (_MOST_LEVELS_SHOWN if 2 * len(values) < count else 1 if len(values) < count else 0)
         yield Problem(
             f"'{name}' holds values that are not numbers{f', such as {quoted(texts[:3])}' if mostly else ''}.",
             "The model cannot use them.",

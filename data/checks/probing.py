@@ -92,7 +92,8 @@ def some_inputs(study: Inspection, model: Applied) -> pd.DataFrame | None:
 
 def recorded(study: Inspection, name: str) -> Floats:
     values = numbers_of(study.cohort.column(name))[:: study.cohort.rows // 100_000 + 1]
-    return values[~np.isnan(values) & ~np.isin(values, list(study.profiles[name].codes))]
+    values, codes = values[~np.isnan(values)], list(study.profiles[name].codes)
+    return values[~np.isin(values, codes)] if codes else values
 
 
 def rough(risk: float) -> str:

@@ -9,7 +9,7 @@ from ...validation.arrays import Floats
 from ..columns import kind_of
 
 _LARGE_CODES = (777, 888, 997, 998, 999, 999.9, 8888, 9998, 9999, 99999, 999999, 9999999)
-_SMALL_CODES = (99, 99.9)
+_HIGH_CODES = (*_LARGE_CODES, 9, 99, 99.9)
 _NEGATIVE_CODES = (-1, -7, -8, -9, -77, -88, -98, -99, -999, -9999, -99999)
 
 
@@ -27,14 +27,16 @@ def profile(column: pd.Series) -> Profile:
         return Profile(int(column.isna().sum()), column.iloc[:1000].nunique() <= 1 and column.nunique() == 1, {})
     values = column.to_numpy()
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    suspect = low < high and (high in (*_LARGE_CODES, *_SMALL_CODES) or low in _NEGATIVE_CODES)
+    suspect = low < high and (high in _HIGH_CODES or low in _NEGATIVE_CODES)
     return Profile(int(np.isnan(values).sum()), bool(low == high), _codes_apart(values) if suspect else {})
 
 
 def _codes_apart(values: Floats) -> dict[float, int]:
     """An age of 99 follows 97, and a score may start at -1. A code lies beyond a gap."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    is_code = np.isin(distinct, (*_LARGE_CODES, *_SMALL_CODES, *_NEGATIVE_CODES))
+    is_code = np.isin(distinct, (*_HIGH_CODES, *_NEGATIVE_CODES))
+    # 9 is a code only beside the 0, 1 and 2 of a yes or no.
+    is_code &= (distinct != 9) | (np.isin(distinct[~is_code], (0, 1, 2)).all() & (counts > 2))
     if not len(rest := distinct[~is_code]):
         return {}
     span, found = rest[-1] - rest[0], {}

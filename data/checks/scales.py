@@ -13,7 +13,7 @@ from ...validation.arrays import Floats
 from ..columns import numbers_of
 from ..mapping.rules import ColumnRule
 from ..mapping.scales import mixed_units, scale_mismatch
-from ..mapping.units import POWERS_OF_TEN, Conversion, conversions_for, quantity_of
+from ..mapping.units import POWERS_OF_TEN, Conversion, Quantity, conversions_for, quantity_of
 from .check import Applied, Check, Inspection, NotApplicable, Problem, Remedy
 from .evidence import CHANCE, CLEAR, SUGGESTIVE, Fit
 from .probing import (
@@ -65,7 +65,7 @@ def _suspicions(study: Inspection, model: Applied) -> list[Suspicion]:
         variable, values = model.inputs[name], recorded(study, name)
         if len(np.unique(values[:: len(values) // 2000 + 1])) <= 2:
             continue
-        if conversion := scale_mismatch(name, variable, values, study.cohort.labels.get(name, name)):
+        if conversion := scale_mismatch(name, variable, values, _header(study, name)):
             evidence = f"its values centre on about {float(f'{np.median(values):.2g}'):g}, unlike the model's"
             found.append(Suspicion(name, [conversion], evidence))
         elif variable.summary is None:
@@ -79,6 +79,13 @@ def _suspicions(study: Inspection, model: Applied) -> list[Suspicion]:
     if all(suspicion.mild for suspicion in found):
         found = list(impossible_effects(study, model, doubts)) or found
     return found or (_against_outcome(trial, remote) if abs(trial.fit.shift) > ABSURD else [])
+
+
+def _header(study: Inspection, name: str) -> str:
+    """The column's description or its name in the file, whichever states a unit."""
+    texts = [study.cohort.labels.get(name, name), study.headers.get(name, name)]
+    quantity = quantity_of(name, *texts)
+    return next((text for text in texts if quantity and quantity.unit_in(text)), name)
 
 
 def _doubts(model: Applied, medians: dict[str, float], *, any_power: bool) -> Doubts:
@@ -146,14 +153,49 @@ def _is_logarithmic(trial: Trial, risks: Floats) -> bool:
     return any(np.std(move) < 0.2 * abs(np.mean(move)) for move in moves)
 
 
+def _unit_unstated(study: Inspection) -> Iterator[Problem]:
+    """Where the model says nothing of a unit, only an outcome that fits clearly worse in any other confirms it."""
+    unstated = [(model, names) for model in study.models if model.name and (names := _unstated(study, model))]
+    if not unstated:
+        raise NotApplicable
+    for model, quantities in unstated:
+        trial = trial_of(study, model)
+        for name, quantity in list(quantities.items())[:MOST_PROBED]:
+            unit = quantity.likely_unit(float(np.median(recorded(study, name))))
+            others = [other for other in quantity.units if other != unit]
+            if trial is None or not all(_fits_worse(trial, name, quantity.conversion(unit, other)) for other in others):
+                yield Problem(
+                    f"'{name}' looks like {unit}, and nothing confirms that the model '{model.name}' takes that unit.",
+                    f"If it takes {' or '.join(others)}, every prediction is wrong.",
+                    "Look it up, and give that input its 'unit' in the model's file.",
+                    name,
+                )
+
+
+def _unstated(study: Inspection, model: Applied) -> dict[str, Quantity]:
+    """The inputs that are commonly recorded in several units, and of whose scale the model says nothing."""
+    found = {}
+    for name in numeric_inputs(study, model):
+        variable = model.inputs[name]
+        quantity = quantity_of(name, variable.label)
+        silent = not (variable.unit or variable.range or variable.summary or variable.typical)
+        several_units = quantity is not None and len(quantity.units) > 1 and "years" not in quantity.units
+        if quantity and silent and several_units and len(np.unique(recorded(study, name))) > 2:
+            found[name] = quantity
+    return found
+
+
+def _fits_worse(trial: Trial, name: str, conversion: Conversion) -> bool:
+    changed = trial.changed(name, conversion)
+    return changed is None or changed[1].deviance > trial.fit.deviance + SUGGESTIVE
+
+
 def _mixed_units(study: Inspection) -> Iterator[Problem]:
     known = [(name, quantity) for name in study.measured if (quantity := quantity_of(name))]
     if not known:
         raise NotApplicable
     for name, quantity in known:
-        if quantity.words[0] not in ("age", "crp") and (
-            found := mixed_units(quantity, numbers_of(study.cohort.column(name)))
-        ):
+        if quantity.spread != "wide" and (found := mixed_units(quantity, numbers_of(study.cohort.column(name)))):
             message = f"'{name}' seems to mix {found[0]} and {found[1]}."
             fix = "Put it in one unit, in the file or as a derived column."
             yield Problem(message, "Some patients' risks would be far off.", fix, name, found[2])
@@ -161,5 +203,6 @@ def _mixed_units(study: Inspection) -> Iterator[Problem]:
 
 CHECKS = (
     Check("unit_mismatch", "stop", "No input seems to be in another unit than the model's", _unit_mismatch),
+    Check("unit_unstated", "warning", "The unit that the model takes is stated or confirmed", _unit_unstated),
     Check("mixed_units", "stop", "No column mixes two units", _mixed_units),
 )

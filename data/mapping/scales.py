@@ -15,17 +15,34 @@ def scale_mismatch(name: str, variable: Variable, values: Floats, header: str) -
     """The conversion that the model's unit, development summary, range or typical value calls for, if there is one."""
     quantity, median = quantity_of(name, variable.label), float(np.median(values))
     known = [c for c in conversions_for(quantity, median) if c.source]
-    if quantity and (wanted := quantity.unit_in(variable.unit or "")):
-        typical, stated = quantity.typical * quantity.units[wanted], quantity.unit_in(header)
-        for found in [quantity.conversion(stated, wanted)] if stated and stated != wanted else []:
-            if abs(median * found.factor + found.offset - typical) < abs(median - typical):
-                return found
-        for found in (c for c in known if c.target == wanted and quantity.words[0] not in ("crp", "age")):
-            if _apart(found.factor, 1) >= 7 and _apart(median * found.factor, typical) < 3 or found.offset:
-                return found
+    if quantity and (found := _against_unit(quantity, variable, median, header)):
+        return found
     tried = [*known, *POWERS_OF_TEN]
     tests = (_against_summary, _against_range, _against_typical)
     return next(filter(None, (test(variable, values, tried) for test in tests)), None)
+
+
+def _against_unit(quantity: Quantity, variable: Variable, median: float, header: str) -> Conversion | None:
+    """The model names its unit, and the column's header or its median shows another."""
+    if (wanted := quantity.unit_in(variable.unit or "")) is None:
+        return None
+    typical, stated = quantity.typical * quantity.units[wanted], quantity.unit_in(header)
+    if stated and stated != wanted:
+        found = quantity.conversion(stated, wanted)
+        if _apart(median * found.factor + found.offset, typical) < _apart(median, typical):
+            return found
+    if (likely := quantity.likely_unit(median)) == wanted or quantity.spread == "wide":
+        return None
+    found = quantity.conversion(likely, wanted)
+    left = _apart(median * found.factor, typical)
+    # Children's pounds look like adults' kilograms, so a header, range or summary has the last word.
+    nothing_else_known = not (stated or variable.range or variable.summary)
+    plainly = _apart(found.factor, 1) >= 7 and left < 3
+    return (
+        found
+        if found.offset or plainly or (quantity.spread == "narrow" and nothing_else_known and left < 1.35)
+        else None
+    )
 
 
 def _apart(one: float, other: float) -> float:

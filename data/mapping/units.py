@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
 from ..roles import words_of
 
@@ -28,11 +29,13 @@ class Conversion:
 
 @dataclass(frozen=True)
 class Quantity:
-    """`units` says how many of each make one of the first, in which `typical` is a usual value."""
+    """`units` says how many of each make one of the first, in which `typical` is a usual value. `spread` is how far
+    the medians of real cohorts lie from it."""
 
     words: tuple[str, ...]
     typical: float
     units: dict[str, float]
+    spread: Literal["narrow", "usual", "wide"] = "usual"
 
     def likely_unit(self, median: float) -> str:
         distance = {
@@ -64,10 +67,10 @@ QUANTITIES = (
     Quantity(("triglycerides", "triglyceride", "trig", "tg"), 130, {"mg/dL": 1, "mmol/L": 1 / 88.57}),
     Quantity(("bun", "urea"), 18, {"mg/dL": 1, "mmol/L": 1 / 2.801}),
     Quantity(("urate", "uric"), 5.5, {"mg/dL": 1, "µmol/L": 59.48}),
-    Quantity(("calcium",), 9.3, {"mg/dL": 1, "mmol/L": 1 / 4.008}),
+    Quantity(("calcium",), 9.3, {"mg/dL": 1, "mmol/L": 1 / 4.008}, "narrow"),
     Quantity(("albumin", "alb"), 3.7, {"g/dL": 1, "g/L": 10}),
     Quantity(("haemoglobin", "hemoglobin", "hgb", "hb"), 12, {"g/dL": 1, "g/L": 10, "mmol/L": 0.6206}),
-    Quantity(("crp",), 10, {"mg/L": 1, "mg/dL": 0.1}),
+    Quantity(("crp",), 10, {"mg/L": 1, "mg/dL": 0.1}, "wide"),
     Quantity(("lactate",), 1.8, {"mmol/L": 1, "mg/dL": 9.008}),
     Quantity(("platelets", "platelet", "plt"), 230, {"10^9/L": 1, "/µL": 1000}),
     Quantity(("wbc", "leukocytes"), 8, {"10^9/L": 1, "/µL": 1000}),
@@ -75,9 +78,9 @@ QUANTITIES = (
     Quantity(("paco2", "pco2"), 40, {"mmHg": 1, "kPa": 0.1333}),
     Quantity(("fio2", "spo2", "lvef", "haematocrit", "hematocrit", "hct"), 50, {"%": 1, "fraction": 0.01}),
     Quantity(("temperature", "temp"), 37, {"°C": 1, "°F": 2.66}),
-    Quantity(("weight",), 78, {"kg": 1, "lb": 2.20462, "g": 1000}),
-    Quantity(("height",), 168, {"cm": 1, "m": 0.01, "in": 1 / 2.54}),
-    Quantity(("age",), 45, {"years": 1, "months": 12, "days": 365.25}),
+    Quantity(("weight",), 78, {"kg": 1, "lb": 2.20462, "g": 1000}, "narrow"),
+    Quantity(("height",), 168, {"cm": 1, "m": 0.01, "in": 1 / 2.54}, "narrow"),
+    Quantity(("age",), 45, {"years": 1, "months": 12, "days": 365.25}, "wide"),
     Quantity(("bmi",), 27, {"kg/m2": 1}),
     Quantity(("sbp", "dbp", "bp", "meanbp", "systolic", "diastolic"), 110, {"mmHg": 1}),
     Quantity(("sodium", "sod"), 139, {"mmol/L": 1}),

@@ -26,6 +26,7 @@ from cohortlens.data.checks.expectations import Expectations
 from cohortlens.data.errors import InputError
 from cohortlens.data.mapping.rules import Shaping
 from cohortlens.data.reading import cohort_from_frame
+from cohortlens.models.formula.model import formula_model
 from cohortlens.models.importing.fitted import as_model
 
 RISK = {
@@ -128,6 +129,7 @@ def test_what_a_model_declares_catches_a_unit_without_any_outcome(flchain, model
     [
         (lambda d: d.assign(male=d.male + 1), "code_mismatch:male"),
         (lambda d: d.assign(male=2 - d.male), "code_mismatch:male"),
+        (lambda d: d.assign(male=d.male.mask(d.index < 30, 9)), "missing_code:male"),
         (lambda d: d.assign(age=d.age.mask(d.index < 9, 999)), "missing_code:age"),
         (lambda d: d.assign(kappa=d.kappa.astype(str).mask(d.index < 9, "<0.5")), "beyond_limit:kappa"),
         (lambda d: d.assign(kappa=d.kappa.astype(str).mask(d.index < 9, "haemolysed")), "not_a_number:kappa"),
@@ -190,6 +192,54 @@ def test_a_trial_with_arms_1_and_2_and_a_survivor_of_999_days_is_not_stopped():
     study = make_study(RISK | {"cohort": "c", "event": "status", "time": "time", "time_unit": "days", "horizons": [90]})
     assert not codes(prepare(study, cohort_from_frame(trial), [fitted]))
     assert "may take 0 and 1" in without_outcome(trial, fitted)[0]
+
+
+@pytest.mark.parametrize(("name", "term"), [("sex", "0.05*sex"), ("smoker", "0.3*(smoker == 1)")])
+def test_a_model_that_was_fitted_on_1_and_2_is_not_stopped(name, term):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.integers(1, 3, 800), "age": random.normal(70, 8, 800)})
+    frame["died"] = 1 * (random.random(800) < expit(frame.eval(f"-8 + 0.1*age + {term}").astype(float)))
+    assert not codes(against(frame, f"-8 + 0.1*age + {term}", **{name: {}, "age": {}}))
+
+
+def test_sex_coded_1_and_2_is_stopped_where_the_outcome_speaks_for_0_and_1(flchain, model):
+    settings = model(("age", "male"))
+    path = Path(settings["models"][0]["source"])
+    path.write_text(path.read_text().replace("male", "sex"))
+    assert codes(checked(flchain.assign(sex=flchain.male + 1), **settings)) == {"code_mismatch:sex"}
+
+
+def against(frame, predictor, mapping=None, **inputs):
+    model = formula_model(
+        {"format": 1, "name": "m", "link": "logistic", "inputs": inputs, "linear_predictor": predictor}
+    )
+    study = {"cohort": "c", "event": "died", "models": [{"kind": "model", "source": "m"}], "mapping": mapping or {}}
+    return prepare(make_study(study), cohort_from_frame(frame), [model])
+
+
+def test_a_unit_that_barely_moves_the_risks_is_found_from_its_header_or_its_values(flchain):
+    frame = flchain.assign(weight=np.random.default_rng(0).normal(172, 25, len(flchain)))
+    frame["Urea (mg/dL)"] = frame.weight / 10
+    weight, urea = "-9 + 0.11*age + 0.0001*weight", "-9 + 0.11*age + 0.0001*urea"
+    assert codes(against(frame, weight, age={}, weight={"unit": "kg"})) == {"unit_mismatch:weight"}
+    assert not codes(against(frame, weight, age={}, weight={"unit": "lb"}))
+    mapping = {"urea": {"source": "Urea (mg/dL)"}}
+    assert codes(against(frame, urea, mapping, age={}, urea={"unit": "mmol/L"})) == {"unit_mismatch:urea"}
+    mapping["urea"]["factor"] = 1 / 2.801
+    assert not codes(against(frame, urea, mapping, age={}, urea={"unit": "mmol/L"}))
+
+
+def test_a_unit_that_nothing_confirms_is_never_passed_in_silence(flchain, model):
+    assert "unit_unstated:creatinine" not in codes(checked(flchain, **model()), "warning")
+    weak = against(flchain, "-9 + 0.11*age + 0.0001*creatinine", age={}, creatinine={})
+    assert "unit_unstated:creatinine" in codes(weak, "warning")
+
+
+def test_a_row_of_totals_among_the_patients_is_named_as_a_cause(simulate):
+    frame = simulate()
+    frame.loc[300, "death"] = 27
+    with pytest.raises(InputError, match="rows of totals"):
+        checked(frame, **RISK).refuse_if_stopped()
 
 
 def test_codes_that_the_model_was_made_for_pass(flchain, model):
