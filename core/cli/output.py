@@ -1,16 +1,19 @@
 """Progress and the finished report, on the command line."""
 
-import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ...data.errors import InputError
 from ..jobs.progress import Progress
 from .settings import option
+
+if TYPE_CHECKING:
+    from ..report.report import Report
 
 CRITERIA_FAILED = 3
 OutFolder = Annotated[Path, option("--out", "DIR", "The folder that receives the report.")]
@@ -34,7 +37,9 @@ def require_writable(out: Path) -> None:
     """Fail before the work, not after it."""
     existing = next(path for path in (out.resolve(), *out.resolve().parents) if path.exists())
     try:
-        tempfile.TemporaryFile(dir=existing).close()
+        # On Windows, tempfile takes a refusal for a name in use, and tries others without end.
+        (probe := existing / uuid.uuid4().hex).touch()
+        probe.unlink()
     except OSError:
         raise InputError(f"--out '{out}' is not a folder that can be written to. Choose another.") from None
 
@@ -45,7 +50,7 @@ def print_table(columns: list[str], rows: list[list[str]], if_empty: str) -> Non
     typer.echo("\n".join(lines) if rows else if_empty)
 
 
-def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None) -> None:
+def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None) -> "Report":
     """Run a study, keep it in the store and write its files. `fail_on` among the settings chooses the exit status."""
     from ..analyses.committee.acceptance import Acceptance
     from ..governance.trends import Monitoring
@@ -81,6 +86,7 @@ def run_and_save(settings: dict[str, Any], out: Path, follows: str | None = None
     typer.echo(f"{report.document.summary}{criteria}\nRun: {identifier[:8]}\nReport: {out / 'report.pdf'}")
     if acceptance and failing & acceptance.tally().keys():
         raise typer.Exit(CRITERIA_FAILED)
+    return report
 
 
 def _failing_verdicts(fail_on: str | None, has_criteria: bool) -> set[str]:

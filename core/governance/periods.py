@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.columns import levels_of, match_names, numbers_of
+from ...data.columns import days_of, levels_of, match_names, numbers_of
 from ...data.durations import DAYS
 from ...data.errors import InputError, nearest
-from ...data.mapping.follow_up import dates_of
-from ...validation.arrays import Flags, Floats, Ints
+from ...data.mapping.follow_up import closing_date, dates_of
+from ...validation.arrays import Flags, Ints
 from ...validation.outcome import CASE
 from ..run import Run
 
@@ -69,23 +69,19 @@ def _calendar(run: Run, dates: pd.Series) -> tuple[Ints, list[str]]:
     raise AssertionError("The year always serves.")
 
 
-def _days(dates: pd.Series) -> Floats:
-    return ((dates - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(dtype=float)
-
-
 def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:
     """Chosen by date alone. Keeping recent patients because their event has already come would inflate the risk."""
-    study, cohort, start = run.study, run.preparation.cohort, _days(dates)
+    study, cohort, start = run.study, run.preparation.cohort, days_of(dates)
     horizon = run.horizons[0]
     window = (study.outcome_window_days() or 0.0) if horizon is None else study.duration(horizon).to("days")
     if closing := study.closing_day():
-        end = _days(pd.Series(dates_of("--extract-date", pd.Series([closing], dtype="category"), study.date_order)))
+        end = days_of(pd.Series([closing_date(closing, study.date_order)]))
     elif study.extract_date:
-        end = _days(cohort.column(study.extract_date))
+        end = days_of(cohort.column(study.extract_date))
     else:
         followed = numbers_of(cohort.column(study.time)) * DAYS[study.time_unit or "days"] if study.time else 0.0
         # A mistyped date in the future must not make every outcome look mature.
-        reached, today = np.append(start, start + followed), _days(pd.Series([pd.Timestamp.now()]))[0]
+        reached, today = np.append(start, start + followed), days_of(pd.Series([pd.Timestamp.now()]))[0]
         end = np.max(reached, where=reached <= today, initial=np.nanmin(start))
     matured = start + window <= end + 1e-6
     # A month, since the last day in the data is one patient's.

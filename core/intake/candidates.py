@@ -57,7 +57,17 @@ def candidates_of(study: Study, models: Sequence[Model]) -> tuple[Candidate, ...
         repeats = sum(other.model.name == model.name for other in found)
         name = f"{model.name} ({repeats + 1})" if repeats else model.name
         found.append(Candidate(name, model, _only_time(study, choice, model)))
+    _require_risk_thresholds(study, found[0].model)
     return tuple(found)
+
+
+def _require_risk_thresholds(study: Study, reviewed: Model) -> None:
+    for criterion in study.criteria if reviewed.gives_risk else ():
+        if criterion.threshold is not None and not 0 < criterion.threshold < 1:
+            raise InputError(
+                f"The criterion on '{criterion.metric}' is at {criterion.threshold:g}, and '{reviewed.name}' gives "
+                f"risks between 0 and 1. Write it like {criterion.metric}@20%."
+            )
 
 
 def offered_times(model: Model) -> str:

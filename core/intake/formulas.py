@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
-from ...data.columns import kind_of, level_key, levels_of, match_names
+from ...data.columns import days_of, kind_of, level_key, levels_of, match_names
 from ...data.errors import InputError, nearest, quoted
 from ...data.mapping.applying import numbers_for
 from ...data.variables import Variable
@@ -18,7 +18,7 @@ from ...validation.arrays import Flags, Floats
 
 LONGEST = 5_000
 _DATE = r"\d{4}-\d\d-\d\d"
-_TOKEN = re.compile(rf"""["']?{_DATE}["']?|"[^"]*"|'[^']*'|`[^`]*`|[<>!=]=|<>|[=≥≤“”]|\b(?i:and|or|not|in)\b""")
+_TOKEN = re.compile(rf"""["']?{_DATE}["']?|"[^"]*"|'[^']*'|`[^`]*`|[<>!=]=|<>|[=≥≤]|\b(?i:and|or|not|in)\b""")
 _AS_PYTHON = {"=": "==", "<>": "!=", "≥": ">=", "≤": "<="}
 
 
@@ -29,15 +29,17 @@ def _parsed(text: str) -> tuple[ast.expr, dict[str, str]]:
     def translate(found: re.Match[str]) -> str:
         token = found[0]
         if re.fullmatch(_DATE, day := token.strip("\"'")):
-            return f"({np.datetime64(day, 'D').astype(int)})"
+            return f"_day({np.datetime64(day, 'D').astype(int)})"
         if token[0] == "`":
             quoted_names[stand_in := f"_quoted{len(quoted_names)}"] = token[1:-1]
             return stand_in
         return token if token[0] in "\"'" else _AS_PYTHON.get(token, token.lower())
 
+    if len(text) > LONGEST:
+        raise InputError(f"The rule '{text[:60]}...' is over the limit of {LONGEST:,} characters. Split it up.")
     try:
-        plain = " ".join(re.sub("[“”]", '"', text[:LONGEST]).split())
-        tree = ast.parse(_TOKEN.sub(translate, plain) if len(text) <= LONGEST else "", mode="eval").body
+        plain = " ".join(re.sub("[“”]", '"', text).split())
+        tree = ast.parse(_TOKEN.sub(translate, plain), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(
             f"The rule '{text[:200]}' cannot be read. Write it like age >= 18 and sex == \"F\", with a column name "
@@ -97,7 +99,7 @@ class _Reducer(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         column = self.columns[node.id]
         if kind_of(column) == "date":
-            days = ((column - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy()
+            days = days_of(column)
             return self._kept(np.floor(days) if self.whole_days else days)
         return self._kept(numbers_for(str(column.name), column, "this rule (a level goes in quotes)"))
 
@@ -105,6 +107,8 @@ class _Reducer(ast.NodeTransformer):
         match node:
             case ast.Call(func=ast.Name(id="missing"), args=[ast.Name(id=name)]):
                 return self._kept(self.columns[name].isna().to_numpy(dtype=float))
+            case ast.Call(func=ast.Name(id="_day"), args=[days]):
+                return days
         return ast.Call(node.func, [self.visit(argument) for argument in node.args], node.keywords)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
@@ -116,6 +120,7 @@ class _Reducer(ast.NodeTransformer):
         return self._kept(np.where(settled, decisive, np.where(unknown, np.nan, 1 - decisive)))
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self._require_dates_beside_dates([node.left, *node.comparators])
         match node:
             case ast.Compare(left=ast.Name(id=name), ops=[ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn() as op]):
                 other, column = node.comparators[0], self.columns[name]
@@ -128,6 +133,13 @@ class _Reducer(ast.NodeTransformer):
                     among = _among(column, wanted)
                     return self._kept(among if isinstance(op, ast.Eq | ast.In) else 1 - among)
         return self.generic_visit(node)
+
+    def _require_dates_beside_dates(self, sides: list[ast.expr]) -> None:
+        """31/12/2020 would be worked out as a division, and 2020 taken for a number of days."""
+        named = (self.columns[side.id] for side in sides if isinstance(side, ast.Name))
+        dated = next((column.name for column in named if kind_of(column) == "date"), None)
+        if dated and not all(any(isinstance(part, ast.Name) for part in ast.walk(side)) for side in sides):
+            raise InputError(f"'{dated}' holds dates, so compare it with a date written like 2024-01-31")
 
 
 def _among(column: pd.Series, wanted: Sequence[object]) -> Floats:

@@ -6,7 +6,7 @@ import pandas as pd
 from ...data.cohort import Cohort
 from ...data.columns import label, level_key, levels_of, relabelled
 from ...data.durations import DAYS
-from ...data.mapping.follow_up import Calendar, dates_of
+from ...data.mapping.follow_up import Calendar, closing_date, dates_of
 from ...data.notes import Note
 from ...data.roles import code_outcome, unmistakable_event
 from ..study.data import EVENT_FROM_DATES, TIME_FROM_DATES, DataSettings
@@ -50,9 +50,7 @@ def calendar_of(study: DataSettings, cohort: Cohort) -> Calendar | None:
         return None
     dates = {name: cohort.column(name).to_numpy() for name in study.date_columns()}
     if day := study.closing_day():
-        dates[day] = np.repeat(
-            dates_of("--extract-date", pd.Series([day], dtype="category"), study.date_order), cohort.rows
-        )
+        dates[day] = np.full(cohort.rows, closing_date(day, study.date_order))
     roles = (study.index_date, study.event_date, study.last_contact, study.extract_date)
     return Calendar.of(cohort.rows, *(dates.get(name or "") for name in roles))
 
@@ -64,9 +62,6 @@ def _with_codes_for_labels(study: DataSettings, cohort: Cohort) -> Cohort:
     by_code = {level: code for level, code in codes.items() if level_key(code) in named}
     if codes and study.event_value is None and not unmistakable_event(list(codes)):
         zero = next((level_key(level) for level, code in codes.items() if label(code) == "0"), "")
-        by_code = (
-            {level: code for level, code in codes.items() if level_key(level) not in named}
-            if zero in _NO_EVENT
-            else by_code
-        )
+        if zero in _NO_EVENT:
+            by_code = {level: code for level, code in codes.items() if level_key(level) not in named}
     return cohort.with_columns({study.event: relabelled(cohort.column(study.event), by_code)}) if by_code else cohort

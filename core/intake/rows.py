@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ...data.cohort import Cohort
+from ...data.columns import days_of
 from ...data.errors import InputError
 from ...validation.arrays import Flags, Ints
 from ..study.data import DataSettings
 from .formulas import judge
+
+_KEPT = {"first": "the first", "last": "the last", "random": "one at random"}
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,6 @@ def eligible_rows(study: DataSettings, cohort: Cohort, seed: int) -> tuple[Flags
     return kept, exclusions
 
 
-_KEPT = {"first": "the first", "last": "the last", "random": "one at random"}
-
-
 def patient_numbers(ids: pd.Series) -> Ints:
     """A row without an id counts as a patient of its own."""
     numbers = pd.factorize(ids)[0].astype(np.int64)
@@ -61,10 +61,8 @@ def _spare(study: DataSettings, cohort: Cohort, kept: Flags, seed: int) -> Flags
         rows = np.random.default_rng(seed).permutation(rows)
     else:
         rows = rows if study.repeated_rows == "first" else rows[::-1]
-        if study.index_date in cohort.kinds:
-            days = (cohort.column(study.index_date or "").to_numpy()[rows] - np.datetime64(0, "D")) / np.timedelta64(
-                1, "D"
-            )
+        if study.index_date and study.index_date in cohort.kinds:
+            days = days_of(cohort.column(study.index_date))[rows]
             rows = rows[np.argsort(days if study.repeated_rows == "first" else -days, kind="stable")]
     spare = np.ones(cohort.rows, bool)
     spare[rows[np.unique(patient_numbers(cohort.column(study.id or ""))[rows], return_index=True)[1]]] = False

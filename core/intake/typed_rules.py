@@ -7,8 +7,8 @@ from ...data.cohort import Cohort
 from ...data.mapping.rules import ColumnRule
 from ...data.specifications import specify
 from ...data.variables import Variable
-from ..cli.options.reading import options
 from ..study.data import DataSettings
+from ..study.typed_shaping import parse_bands, parse_derived, parse_mapping
 from .formulas import judge
 from .preparation import eligible_cohort
 
@@ -57,18 +57,13 @@ def apply_lines(
 
     Refused unless all of it can be applied.
     """
-    read = options(
-        derived=typed["derived"],
-        bands=typed["bands"],
-        conversions=typed["conversions"],
-        valid_ranges=typed["valid_ranges"],
-    )
+    mapping = parse_mapping(conversions=typed["conversions"], valid_ranges=typed["valid_ranges"])
     before, known = settings.model_dump(mode="json"), {str(rule): rule for rule in settings.data_rules}
-    added = specify(DataSettings, before | {"mapping": read["mapping"]}, _REFUSAL).mapping
+    added = specify(DataSettings, before | {"mapping": mapping}, _REFUSAL).mapping
     changes = {
         "mapping": amended_mapping(settings, answers, added),
-        "derived": read["derived"],
-        "bands": read["bands"],
+        "derived": parse_derived(typed["derived"]),
+        "bands": parse_bands(typed["bands"]),
         "eligibility": typed["eligibility"],
         "data_rules": [known.get(line, line) for line in typed["data_rules"]],
     }

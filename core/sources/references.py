@@ -14,5 +14,5 @@ def with_absolute_paths(study: Study) -> Study:
         return str(Path(source).resolve()) if Path(source).is_file() else source
 
     models = tuple(m.model_copy(update={"source": full(m.source)}) if m.kind == "model" else m for m in study.models)
-    files = {key: full(source) for key in FILE_SETTINGS if (source := getattr(study, key, None))}
+    files = {key: full(source) for key, source in study if key in FILE_SETTINGS and source}
     return study.model_copy(update={**files, "models": models})

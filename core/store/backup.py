@@ -1,5 +1,6 @@
 """A whole store as one ZIP file, and back."""
 
+import os
 import shutil
 import tempfile
 import zipfile
@@ -23,22 +24,25 @@ def back_up(target: Path) -> None:
         raise InputError(f"There is no store in '{home()}' to back up. Check COHORTLENS_HOME.")
     if target.exists() or target.resolve().is_relative_to(home()) or not target.resolve().parent.is_dir():
         raise InputError(f"Cannot back up to '{target}'. Name a new file in an existing folder outside the store.")
-    with tempfile.TemporaryDirectory(dir=target.resolve().parent) as aside:
-        _pack(Path(aside, target.name)).replace(target)
+    unfinished = target.with_name(f"{target.name}.{os.getpid()}.partial")
+    try:
+        _pack(unfinished, target.name).replace(target)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def backup_content() -> bytes:
     require("administrator", "back up the store")
     with scratch() as place:
-        return _pack(place / "download.zip").read_bytes()
+        return _pack(place / "backup", "download.zip").read_bytes()
 
 
-def _pack(path: Path) -> Path:
+def _pack(path: Path, name: str) -> Path:
     path.touch(mode=0o600)
     with zipfile.ZipFile(path, "w") as archive:
         with locked():
             clear_leftovers()
-            audit.record("backup", path.name)
+            audit.record("backup", name)
             kept = [top for top in home().iterdir() if top.name not in _WORKING]
             for catalogue in filter(Path.is_file, kept):
                 archive.write(catalogue, catalogue.name, zipfile.ZIP_DEFLATED, 1)

@@ -14,6 +14,7 @@ from ..sharing.access import require
 from . import audit
 from .database import folder, home, locked, query, scratch
 from .recovery import changing, clear_leftovers, flush, remove
+from .uploads import discard_uploads_of
 
 TABLES = {"cohorts": "digest TEXT PRIMARY KEY, name TEXT NOT NULL, row_count BIGINT NOT NULL, added TIMESTAMP NOT NULL"}
 
@@ -77,6 +78,7 @@ def delete_cohort(wanted: str) -> StoredCohort:
     holding_rows = _models_holding(digest)
     with locked():
         _remove_work_on(digest)
+        discard_uploads_of(digest)
         for file in holding_rows:
             remove(file)
         with changing(_file(digest)) as connection:
@@ -93,13 +95,8 @@ def _models_holding(digest: str) -> list[Path]:
     from ...models.loading import load_model
 
     models = {file: load_model(file) for file in home().glob("models/*.clmodel")}
-    return [
-        file
-        for file, model in models.items()
-        if getattr(model, "holds_patient_data", False)
-        and model.description
-        and digest in model.description.model_dump_json()
-    ]
+    made_of_rows = {file: model.description for file, model in models.items() if model.holds_patient_data}
+    return [file for file, about in made_of_rows.items() if about and digest in about.model_dump_json()]
 
 
 def _remove_work_on(digest: str) -> None:

@@ -42,11 +42,6 @@ class ComparisonSettings(Specification):
     def _tiers_have_one_source(self) -> Self:
         if self.tier_search and self.tier_cutoffs:
             raise ValueError("--tier-cutoff gives the tiers and --learn-tiers learns them; use only one")
-        if self.tier_search and not getattr(self, "development_cohort", None):
-            raise ValueError(
-                "tiers learned on the patients who then judge them look better than they are; give the development "
-                "cohort with --development-cohort, or the cut-offs with --tier-cutoff"
-            )
         return self
 
     def attributes(self) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from ..metrics import METRICS, Metric
 
 Verdict = Literal["met", "not met", "inconclusive"]
 
-_NUMBER = r"(-?[\d.]+%?)"
+_NUMBER = r"(-?(?:\d+\.?\d*|\.\d+)(?: ?%)?)"
 _RULE = re.compile(
     rf"(?:{_NUMBER} ?<= ?)?([a-z]\w*) ?(?:@ ?{_NUMBER})? ?(?:>= ?{_NUMBER}|<= ?{_NUMBER})?"
     r"(?: at ([\d.]+ ?[a-z]*?))?(?: in (.+))?",
@@ -32,18 +32,22 @@ def metric_of(name: str) -> Metric:
 
 
 def _amount(text: str | None) -> float | None:
-    return None if text is None else float(f"{text[:-1]}e-2" if text.endswith("%") else text)
+    return None if text is None else float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
 
 
 class Criterion(Specification):
-    """Also written as text: 'auc >= 0.7', '0.8 <= oe_ratio <= 1.25 in subgroups', 'ppv@20% >= 30% at 5y in sex=F'."""
+    """Also written as text: 'auc >= 0.7', '0.8 <= oe_ratio <= 1.25 in subgroups', 'ppv@20% >= 30% at 5y in sex=F'.
+
+    For a score, what follows the @ is a cut-off: 'sensitivity@60 >= 80%'."""
 
     metric: str
     minimum: float | None = None
     maximum: float | None = None
     scope: Literal["overall", "subgroups"] = Field(default="overall", description="All patients, or each subgroup.")
     group: str | None = Field(default=None, description="Only this column's groups, or the one written 'column=level'.")
-    threshold: float | None = Field(default=None, gt=0, lt=1, description="Default: the study's first.")
+    threshold: float | None = Field(
+        default=None, description="A risk, by default the study's first; or a score's cut-off, by default its highest."
+    )
     horizon: str | None = Field(default=None, description="Default: the study's first.")
 
     @model_validator(mode="before")

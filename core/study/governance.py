@@ -26,15 +26,8 @@ class GovernanceSettings(Specification):
 
     @model_validator(mode="after")
     def _applicable(self) -> Self:
-        if getattr(self, "measured_at", None) and (self.criteria or self.monitor_by):
-            raise ValueError("criteria and monitoring are not applied to repeated measurements; leave them out")
         if self.monitor_by is None and (self.period or self.outcome_window):
             raise ValueError("monitoring by period needs the column of dates; give --monitor-by")
-        if self.monitor_by and getattr(self, "time", None) is None and self.outcome_window_days() is None:
-            raise ValueError(
-                "recent patients may not have had time to have the event; say how long the outcome takes to be "
-                "known with --outcome-window, like 30d, or 0 if it is known at once"
-            )
         return self
 
     def outcome_window_days(self) -> float | None:

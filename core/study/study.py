@@ -24,7 +24,10 @@ FILE_SETTINGS = ("cohort", "development_cohort")
 
 def _probability(threshold: float) -> float:
     if not 0 < threshold < 1:
-        raise ValueError(f"the threshold {threshold:g} is not between 0 and 1; write 10% as 0.1")
+        raise ValueError(
+            f"the threshold {threshold:g} is not a risk between 0 and 1; write 10% as 0.1, or give a score's cut-off "
+            "with --tier-cutoff"
+        )
     return threshold
 
 
@@ -40,7 +43,7 @@ class Study(
 ):
     format: int = Field(default=1, ge=1, le=1, description="The version of this file format.")
     horizons: tuple[str, ...] = Field(
-        default=(), max_length=20, description=("Like 30d or 5y. The first leads the report.")
+        default=(), max_length=20, description="Like 30d or 5y. The first leads the report."
     )
     thresholds: tuple[Annotated[float, AfterValidator(_probability)], ...] = Field(
         default=(), max_length=100, description="Risks at which a patient would be flagged. The first leads the report."
@@ -56,6 +59,22 @@ class Study(
             raise ValueError("a horizon needs follow-up; give --time and --time-unit, or leave the horizon out")
         if self.time is not None and not self.horizon_times():
             raise ValueError(f"follow-up in '{self.time}' needs a horizon; give one, such as --horizon 5y")
+        return self
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.measured_at and (self.criteria or self.monitor_by):
+            raise ValueError("criteria and monitoring are not applied to repeated measurements; leave them out")
+        if self.monitor_by and self.time is None and self.outcome_window_days() is None:
+            raise ValueError(
+                "recent patients may not have had time to have the event; say how long the outcome takes to be "
+                "known with --outcome-window, like 30d, or 0 if it is known at once"
+            )
+        if self.tier_search and not self.development_cohort:
+            raise ValueError(
+                "tiers learned on the patients who then judge them look better than they are; give the development "
+                "cohort with --development-cohort, or the cut-offs with --tier-cutoff"
+            )
         return self
 
     def horizon_times(self) -> tuple[float, ...]:

@@ -20,9 +20,8 @@ def parse_horizons(text: str) -> list[str]:
 
 def parse_percentages(text: str) -> list[float]:
     """'10, 20%' as 0.1 and 0.2."""
+    items = _items(text)
     try:
-        return [round(float(item.removesuffix("%")) / 100, 12) for item in _items(text)]
-    except ValueError as error:
-        raise (
-            error if isinstance(error, InputError) else InputError(f"Write '{text}' as percentages, like 10, 20.")
-        ) from None
+        return [round(float(item.removesuffix("%")) / 100, 12) for item in items]
+    except ValueError:
+        raise InputError(f"Write '{text}' as percentages, like 10, 20.") from None

@@ -12,7 +12,7 @@ ALTERED = 1
 
 
 def verify(
-    report: Annotated[Path | None, typer.Argument(metavar="[PDF]", help="A report to check against the store.")] = None,
+    report: Annotated[Path | None, typer.Argument(metavar="PDF", help="A report to check against the store.")] = None,
     head: Annotated[str | None, option("--head", "HASH", "The audit log head printed on an earlier report.")] = None,
 ) -> None:
     """Check that no log entry, run or decision was edited or removed. Exit status 1 means that one was."""

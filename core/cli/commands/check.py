@@ -1,7 +1,7 @@
 """`cohortlens check`."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -44,7 +44,6 @@ def _lines(rows: "Rows") -> list[str]:
 
 
 def _as_json(rows: "Rows") -> str:
-    findings = [asdict(replace(finding, remedies=())) for finding in rows.findings]
     content = {
         "format": 1,
         "rows": rows.supplied.rows,
@@ -52,7 +51,7 @@ def _as_json(rows: "Rows") -> str:
         "notes": list(map(asdict, rows.cohort.notes)),
         "exclusions": list(map(asdict, rows.exclusions)),
         "checks": [{"code": result.code, "status": result.status} for result in rows.checks],
-        "findings": [{key: value for key, value in finding.items() if key != "remedies"} for finding in findings],
+        "findings": [{key: value for key, value in vars(f).items() if key != "remedies"} for f in rows.findings],
     }
     return json.dumps(content, indent=1)
 

@@ -13,7 +13,7 @@ RunName = Annotated[str, typer.Argument(metavar="RUN", help="From 'cohortlens ru
 
 
 def inventory(
-    model: Annotated[str | None, typer.Argument(metavar="[KEY|NAME]", help="The model to change.")] = None,
+    model: Annotated[str | None, typer.Argument(metavar="KEY|NAME", help="The model to change.")] = None,
     name: Annotated[str | None, option("--name", "TEXT", "What to call it.")] = None,
     version: Annotated[str | None, option("--version", "TEXT", "Its version.")] = None,
     owner: Annotated[str | None, option("--owner", "TEXT", "Who answers for it.")] = None,
@@ -107,7 +107,7 @@ def monitor(
     run_and_save(rerun_settings(earlier, str(cohort), extract_date) | {"fail_on": fail_on}, out, earlier)
 
 
-def policy(source: Annotated[str | None, typer.Argument(metavar="[FILE|NAME]", show_default=False)] = None) -> None:
+def policy(source: Annotated[str | None, typer.Argument(metavar="FILE|NAME", show_default=False)] = None) -> None:
     """List the saved policies, print one (try 'example'), or save one from a file."""
     from ....data.specifications import to_yaml
     from ...governance import policies

@@ -16,9 +16,11 @@ def letterhead(
     from ...report.letterhead import read_logo, set_letterhead
 
     if logo is None:
-        return set_letterhead(name, "")
-    with logo.open("rb") as file:
-        return set_letterhead(name, read_logo(file))
+        set_letterhead(name, "")
+    else:
+        with logo.open("rb") as file:
+            set_letterhead(name, read_logo(file))
+    typer.echo("The letterhead was saved. Reports made from now on carry it.")
 
 
 def register(app: typer.Typer) -> None:

@@ -8,6 +8,9 @@ from cohortlens.core.sharing.access import AccessError
 from cohortlens.core.store.criteria import CHANGED
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.criteria import Criterion
+from cohortlens.core.study.study import make_study
+from cohortlens.core.workflow import run_study
+from cohortlens.data.reading import cohort_from_frame
 from cohortlens.validation.estimate import Estimate, not_estimable
 
 
@@ -88,3 +91,19 @@ def test_policies_are_saved_and_only_a_reviewer_replaces_one(cli, tmp_path, pers
 def test_criteria_are_refused_where_they_would_not_be_applied(analysed):
     with pytest.raises(ValueError, match="not applied to repeated measurements"):
         analysed(criteria=["auc >= 0.7"], measured_at="age")
+
+
+def test_a_score_is_judged_at_its_cut_offs(simulate):
+    frame = simulate().assign(points=lambda d: (100 * d.risk).round())
+    rules = ["sensitivity@20 >= 70 %", "ppv >= 95%", "sensitivity@30 >= 0"]
+    settings = {"cohort": "c", "event": "died_5y", "models": [{"kind": "score", "source": "points"}], "bootstrap": 40}
+    study = make_study(settings | {"tier_cutoffs": [20, 50], "criteria": rules})
+    found = run_study(study, cohort_from_frame(frame)).results.detail(Acceptance).judgements
+    assert [judgement.verdict for judgement in found] == ["met", "not met", "inconclusive"]
+    assert found[0].estimate.value == pytest.approx((frame.points[frame.died_5y == 1] >= 20).mean())
+    assert found[1].estimate.value == pytest.approx(frame.died_5y[frame.points >= 50].mean())
+
+
+def test_a_risk_is_not_judged_at_a_cut_off_in_points(analysed):
+    with pytest.raises(ValueError, match="ppv@20%"):
+        analysed(criteria=["ppv@20 >= 30%"])

@@ -202,3 +202,11 @@ def test_next_quarters_file_reruns_from_the_saved_study(cli, simulate, formula_f
     )
     assert "The oldest belong here" in text and "Does not meet age >= 60" in text
     assert [stored.rows for stored in list_cohorts()] == [600, 600]
+
+
+@pytest.mark.parametrize("rule", ["seen >= 15/12/2020", "seen >= 2020", "2020-1-5 < seen", "seen != '15/12/2020'"])
+def test_a_date_is_not_compared_with_arithmetic(rule):
+    cohort = cohort_from_frame(pd.DataFrame({"seen": pd.to_datetime(["2019-05-01", "2021-05-01"])}))
+    assert compute("seen >= 2020-12-15 + 1", cohort).tolist() == [0, 1]
+    with pytest.raises(InputError, match="date written like 2024-01-31"):
+        compute(rule, cohort)
