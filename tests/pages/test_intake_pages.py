@@ -42,6 +42,7 @@ def test_a_workbook_is_asked_for_its_sheet(screen, simulate):
 def test_a_study_that_another_cohort_replaced_can_be_returned_to(screen, simulate):
     source = stored(simulate(60))
     page = screen("cohort", cohort=source, event="died_5y", models=RISK, title="Ours").upload("a.csv", DATED, "one row")
+    page.set("Dates", "day-first")
     assert not page.draft.get("title") and not page.draft["models"]
     page.press("Return to the study")
     assert [page.draft[key] for key in ("cohort", "event", "models", "title")] == [source, "died_5y", RISK, "Ours"]
