@@ -64,6 +64,15 @@ def _depth(content: object) -> int:
     return 0 if items is None else 1 + max(map(_depth, items), default=0)
 
 
+def _fault(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return (
+            f" on line {error.problem_mark.line + 1}: {error.problem}. Look there, and just above, for a tab, a "
+            "no-break space, or text with a colon that needs quotes."
+        )
+    return f": {str(error).splitlines()[0]}. Correct it and save as UTF-8."
+
+
 def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
     """The file's keys and values. `name` is what to call the file in messages."""
     name = name or path.name
@@ -80,12 +89,7 @@ def read_mapping(path: Path, name: str | None = None) -> dict[str, Any]:
     except RecursionError:
         content, too_deep = None, True
     except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        place = f" on line {mark.line + 1}" if mark else ""
-        raise InputError(
-            f"'{name}' is not valid YAML or JSON{place}: {problem}. Correct it and save as UTF-8."
-        ) from None
+        raise InputError(f"'{name}' is not valid YAML or JSON{_fault(error)}") from None
     if too_deep:
         raise InputError(f"'{name}' nests lists or keys beyond the limit of {MOST_NESTING} levels. Check its brackets.")
     if not isinstance(content, dict):

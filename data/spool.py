@@ -5,6 +5,7 @@ import threading
 import weakref
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 
 IN_MEMORY = 128_000_000
@@ -44,8 +45,10 @@ class Spool:
 
 def narrowed(numbers: pa.Array) -> pa.Array:
     """Most of a wide cohort is flags and small counts, which take an eighth of the room as integers."""
-    for kind in (pa.int8(), pa.int16()) if pa.types.is_float64(numbers.type) else ():
+    if not pa.types.is_float64(numbers.type):
+        return numbers
+    first = numbers[:64].to_numpy(zero_copy_only=False)
+    for kind in () if (first > np.floor(first)).any() else (pa.int8(), pa.int16()):
         with suppress(pa.ArrowInvalid):
-            numbers[:64].cast(kind)
             return numbers.cast(kind)
     return numbers

@@ -1,14 +1,11 @@
 """A stored run's study, pointed at a new extract."""
 
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from ...data.errors import InputError
-from ..store.cohorts import save_cohort
 from ..store.models import find_model
 from ..store.runs import StoredRun, find_run, run_evidence, run_settings
-from ..store.uploads import upload_path
-from ..study.study import Study
 from .verification import verify_report
 
 
@@ -46,11 +43,3 @@ def rerun_settings(identifier: str, cohort: str, extract_date: str | None = None
             "Put the earlier file back, or validate this one as a new version."
         )
     return settings
-
-
-def store_extract(upload: BinaryIO, name: str, study: Study) -> str:
-    """Read an uploaded file as the study read its first cohort, and return its reference in the store."""
-    from ...data.reading import read_cohort
-
-    with upload_path(upload, name) as path:
-        return save_cohort(read_cohort(path, name, study))

@@ -5,6 +5,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from .limits import require_size
 from .numbers import matches, parse_numbers, plain_numbers
 from .options import DecimalMark, Reading
 
-_ROWS_FOR_HABITS = 1_000
+_ROWS_FOR_HABITS, _COLUMNS_FOR_HABITS = 1_000, 40
 
 
 @dataclass(frozen=True)
@@ -178,8 +179,9 @@ def _patient_blocks(table: TextTable, skipped: Counter[str]) -> Iterator[Block]:
 
 def _usual_mark(block: Block, separator: str | None) -> DecimalMark | None:
     """The decimal mark of the columns that show one. Failing that, a point where nothing suggests otherwise."""
-    cells = [tidy(column[:_ROWS_FOR_HABITS].drop_null()) for column in block[:200]]
-    numeric = (texts for texts in cells if len(texts) and np.mean(matches(texts, r"^-?[\d.,]+ ?%?$")) > 0.9)
+    marked = (column[:_ROWS_FOR_HABITS] for column in block if matches(column[:_ROWS_FOR_HABITS], r"\d[.,]\d").any())
+    cells = [tidy(texts.drop_null()) for texts in islice(marked, _COLUMNS_FOR_HABITS)]
+    numeric = (texts for texts in cells if np.mean(matches(texts, r"^-?[\d.,]+ ?%?$")) > 0.9)
     shown: set[DecimalMark | None] = {parse_numbers(texts).mark for texts in numeric}
     shown.discard(None)
     if len(shown) == 1:

@@ -86,6 +86,9 @@ def plain_numbers(texts: pa.Array, mark: DecimalMark | None) -> pa.Array | None:
     offsets = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset : texts.offset + len(texts) + 1]
     characters = np.frombuffer(texts.buffers()[2], np.uint8)
     used = characters[offsets[0] : offsets[-1]]
+    # A cast that fails is many times slower than one that succeeds, so words are turned away first.
+    if used.max(initial=0) > ord("e") or (used[:1] > ord("9")).any():
+        return None
     one_each = len(used) == len(texts) and not texts.null_count and (np.diff(offsets) == 1).all()
     if one_each and used.min() >= ord("0") and used.max() <= ord("9"):
         return pa.array(used - 48.0)
@@ -98,4 +101,5 @@ def plain_numbers(texts: pa.Array, mark: DecimalMark | None) -> pa.Array | None:
         numbers = (pc.replace_substring(texts, ",", ".") if mark == "comma" else texts).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    return numbers if pc.all(pc.less(pc.abs(numbers), _EXACT)).as_py() else None
+    exact = np.abs(numbers.to_numpy(zero_copy_only=False)) < _EXACT
+    return numbers if np.count_nonzero(exact) == len(numbers) - numbers.null_count else None

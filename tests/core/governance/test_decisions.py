@@ -1,5 +1,4 @@
 import hashlib
-import io
 from datetime import date, timedelta
 
 import pytest
@@ -14,7 +13,6 @@ from cohortlens.core.store.cohorts import delete_cohort, list_cohorts, open_stor
 from cohortlens.core.store.decisions import decide, list_decisions
 from cohortlens.core.store.drafts import load_draft, save_draft
 from cohortlens.core.store.runs import list_runs, run_file, save_run
-from cohortlens.core.store.uploads import upload_path
 from cohortlens.data.errors import InputError
 
 SOON = date.today() + timedelta(days=30)
@@ -89,7 +87,6 @@ def test_core_refuses_each_action_to_those_without_its_role(run, analysed, perso
             lambda: save_cohort(report.cohort),
             lambda: save_run(report),
             lambda: start_job("validate", {}),
-            lambda: upload_path(io.BytesIO(), "a.csv").__enter__(),
             lambda: audit.record_patient_export("rows.csv", b""),
         ],
         "reviewer": [lambda: decide(run, "rejected", "No.")],
