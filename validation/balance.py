@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats
 from .estimate import Estimate, Z, not_estimable, wald
 from .outcome import Outcome
 
@@ -64,19 +64,6 @@ def smd_of_shares(a: Floats, b: Floats, first_size: float | None, second_size: f
     error = _error(smd, first_size, second_size)
     lower, upper = (error * _non_centrality((smd / error) ** 2, len(difference), share) for share in (0.975, 0.025))
     return Estimate(smd, min(lower, smd), max(upper, smd, Z * error), "non-central chi-square", standard_error=error)
-
-
-def continuous_smd(values: Floats, first: Floats, second: Floats) -> Estimate:
-    """Groups are given as row weights."""
-    return smd_of_means(Moments.of(values, first), Moments.of(values, second))
-
-
-def categorical_smd(codes: Ints, first: Floats, second: Floats) -> Estimate:
-    """Groups are given as row weights. Code -1 is missing."""
-    recorded = codes >= 0
-    groups = first[recorded], second[recorded]
-    a, b = (np.bincount(codes[recorded], weights) / (weights.sum() or 1) for weights in groups)
-    return smd_of_shares(a, b, effective_size(groups[0]), effective_size(groups[1]))
 
 
 def still_at_risk_weights(outcome: Outcome, lost: Flags) -> tuple[Floats, Floats]:

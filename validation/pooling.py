@@ -1,40 +1,26 @@
 """Rubin's rules (Rubin 1987), for one estimate and for a whole evaluation repeated on each imputation."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .arrays import Floats
 from .comparison.significance import Significance
-from .estimate import UNBOUNDED, USABLE_RESAMPLES, Estimate, Key, Z, not_estimable, percentile
+from .estimate import USABLE_RESAMPLES, Estimate, Key, Z, not_estimable, percentile
 from .evaluation import Evaluation
+from .scales import LOG, LOGIT, NATURAL, SHARE, Scale
 
 RUBIN = "Rubin's rules"
 
-
-@dataclass(frozen=True)
-class Scale:
-    """Where an estimate is near normal. `slope` is the derivative of `to`, and `bounds` are the values it can take."""
-
-    to: Callable[[Floats], Floats] = np.asarray
-    back: Callable[[Floats], Floats] = np.asarray
-    slope: Callable[[Floats], Floats] = np.ones_like
-    bounds: tuple[float, float] = UNBOUNDED
-
-
-NATURAL = Scale()
-SHARE = Scale(bounds=(0, 1))
-LOG = Scale(np.log, np.exp, np.reciprocal, (0, math.inf))
-LOGIT = Scale(lambda p: np.log(p / (1 - p)), lambda x: (1 + np.tanh(x / 2)) / 2, lambda p: 1 / (p * (1 - p)), (0, 1))
 
 # As advised by Marshall et al. 2009 and Snell et al. 2018. Rates stay as they are, so that a table of them adds up.
 _SHARES = ("expected_risk", "brier", "ici", "e50", "e90", "calibration_curve")
 _RATES = ("sensitivity", "specificity", "ppv", "npv", "flag_rate")
 SCALES = {
     **dict.fromkeys(("auc", "c_harrell", "c_uno", "observed_risk"), LOGIT),
-    **dict.fromkeys(("oe_ratio", "hazard_ratio", "odds_ratio"), LOG),
+    "oe_ratio": LOG,
     **dict.fromkeys((*_SHARES, *_RATES), SHARE),
 }
 
@@ -51,7 +37,7 @@ def pool_estimates(estimates: Sequence[Estimate], scale: Scale = NATURAL) -> Est
         reason = next(estimate.reason for estimate in estimates if estimate.value is None)
         return not_estimable(f"In some imputations: {reason}" if usable else reason or "")
     values = np.array([estimate.value for estimate in usable])
-    if not ((values > scale.bounds[0]) & (values < scale.bounds[1])).all():
+    if not scale.holds(values):
         scale = Scale(bounds=scale.bounds)
     scaled = scale.to(values)
     value = float(scale.back(scaled.mean()))
@@ -60,8 +46,7 @@ def pool_estimates(estimates: Sequence[Estimate], scale: Scale = NATURAL) -> Est
         return Estimate(value, reason=next((estimate.reason for estimate in usable if estimate.reason), None))
     total = math.sqrt(np.mean(errors**2) + _between(scaled))
     reach = _t_quantile(scaled, total) * total
-    with np.errstate(over="ignore"):
-        lower, upper = np.clip(scale.back(scaled.mean() + np.array([-reach, reach])), *scale.bounds).tolist()
+    lower, upper = np.clip(scale.back(scaled.mean() + np.array([-reach, reach])), *scale.bounds).tolist()
     error = total / float(scale.slope(np.array(value)))
     usual = min(usable, key=lambda estimate: estimate.has_score_limits)
     return Estimate(value, lower, upper, f"{usual.method}, {RUBIN}", standard_error=error)

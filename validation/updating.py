@@ -61,23 +61,18 @@ class Update:
         self.fit: Fit = fit_window(window, self.design, family=self.family, offset=self.offset)
 
     def equation(self) -> Equation:
-        return self._equation(self.fit.coefficients, self.fit.cumulative_hazard[-1:].sum())
+        return self._equation(self.fit.equation)
 
     def resampled_equations(self, counts: Floats) -> list[Equation | None]:
         """The step refitted under each column of counts; None where that fails."""
         y = self.window.pseudo_values() if self.family == CLOGLOG else self.window.case
         regression = Regression(self.family, self.design, y, offset=self.offset, time=self.window.time)
         regression.fit(self.window.weight)
-        coefficients, hazards = regression.refit(counts, with_hazard=self.family == COX)
-        return [
-            self._equation(own, hazard) if np.isfinite(own).all() and (hazard > 0 or self.family != COX) else None
-            for own, hazard in zip(coefficients.T, hazards, strict=True)
-        ]
+        return [self._equation(own) if np.isfinite(own).all() else None for own in regression.refit(counts).T]
 
-    def _equation(self, coefficients: Floats, hazard: float) -> Equation:
-        if self.family == COX:
-            coefficients = np.append(np.log(hazard) - self.fit.centre @ coefficients - self.centre, coefficients)
-        return Equation(float(coefficients[0]), float(self.held + coefficients[1:2].sum()), coefficients[2:].tolist())
+    def _equation(self, corrections: Floats) -> Equation:
+        intercept, *slopes = corrections.tolist()
+        return Equation(intercept - self.centre, self.held + sum(slopes[:1]), slopes[1:])
 
     def risks(self, equation: Equation) -> Floats:
         return inverse_link(equation.linked(self.z, self.x), self.window.kind)
@@ -206,7 +201,4 @@ def _shifted(estimate: Estimate, shift: float) -> Estimate:
         return estimate
     if np.isnan(shift):
         return Estimate(None, reason="Optimism could not be estimated: the update failed in too many resamples.")
-    value, lower, upper = (
-        None if end is None else end - shift for end in (estimate.value, estimate.lower, estimate.upper)
-    )
-    return replace(estimate, value=value, lower=lower, upper=upper)
+    return estimate.minus(shift)

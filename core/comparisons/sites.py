@@ -5,20 +5,21 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...validation.comparison.meta_analysis import Pooled, Scale, pool
+from ...validation.comparison.meta_analysis import Pooled, pool
 from ...validation.estimate import Estimate, not_estimable
+from ...validation.scales import LOG, LOGIT, NATURAL
 from ..results import Address
 
 POOLED = "pooled"
-SCALES: dict[str, Scale] = {
-    "auc": "logit",
-    "c_harrell": "logit",
-    "c_uno": "logit",
-    "oe_ratio": "log",
-    "calibration_intercept": "identity",
-    "calibration_slope": "identity",
-    "brier": "logit",
-    "net_benefit": "identity",
+SCALES = {
+    "auc": LOGIT,
+    "c_harrell": LOGIT,
+    "c_uno": LOGIT,
+    "oe_ratio": LOG,
+    "calibration_intercept": NATURAL,
+    "calibration_slope": NATURAL,
+    "brier": LOGIT,
+    "net_benefit": NATURAL,
 }
 _ABSENT = not_estimable("The site did not report it.")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lifelines import CoxPHFitter
 from sklearn.metrics import roc_auc_score
 
-from cohortlens.validation.balance import SEPARATE, categorical_smd, continuous_smd, still_at_risk_weights
+from cohortlens.validation.balance import SEPARATE, Moments, smd_of_means, smd_of_shares, still_at_risk_weights
 from cohortlens.validation.curves import median_follow_up
 from cohortlens.validation.estimate import Key
 from cohortlens.validation.evaluation import MEASURES, Prediction, evaluate
@@ -119,6 +119,16 @@ def test_estimates_ignore_row_order_and_follow_up_beyond_the_horizon(cohort, ran
         assert (estimate.value, estimate.lower) == pytest.approx((other.value, other.lower), abs=1e-7), key
 
 
+@given(tied_cohorts())
+def test_with_ties_the_censoring_term_is_the_derivative_of_the_weights(cohort):
+    """riskRegression's is that of the Nelson-Aalen estimate, which ties set apart from its own weights."""
+    status, time, risk = cohort
+    window = Outcome.of(status, time).at(HORIZON)
+    errors = (window.case - risk[window.order]) ** 2
+    moved = errors @ window.draw(1 + 1e-7 * np.eye(len(window))).weights
+    assert window.derivative(errors) == pytest.approx((moved - errors @ window.censoring_weight) / 1e-7, abs=1e-4)
+
+
 def test_the_fitters_agree_with_lifelines_and_statsmodels(simulate):
     cohort = simulate().assign(male=lambda d: 1.0 * (d.sex == "M"), years=lambda d: d.years.round())
     x = cohort[["age", "male"]].to_numpy()
@@ -179,21 +189,19 @@ def test_a_large_cohort_is_thinned_without_changing_the_spread():
 
 def test_standardised_differences_match_published_ones():
     """37.26% against 74.51% gives 0.81; 85.80 ± 11.05 against 71.16 ± 5.92 gives 1.65."""
-    assert categorical_smd(
-        np.array([1, 0]), np.array([0.3726, 0.6274]), np.array([0.7451, 0.2549])
-    ).value == pytest.approx(0.81, abs=0.005)
-    unit, first = np.array([-1.0, 0, 1]), np.repeat([1.0, 0], 3)
-    values = np.append(85.80 + 11.05 * unit, 71.16 + 5.92 * unit)
-    assert continuous_smd(values, first, 1 - first).value == pytest.approx(1.65, abs=0.005)
-    assert categorical_smd(np.array([0, 0, 1, 2, 2, 3]), first, 1 - first).reason == SEPARATE
+    assert smd_of_shares(np.array([0.3726, 0.6274]), np.array([0.7451, 0.2549]), 9, 9).value == pytest.approx(
+        0.81, abs=0.005
+    )
+    assert smd_of_means(Moments(85.80, 11.05**2, 9), Moments(71.16, 5.92**2, 9)).value == pytest.approx(1.65, abs=0.005)
+    assert smd_of_shares(np.array([2, 1, 0, 0]) / 3, np.array([0, 0, 2, 1]) / 3, 3, 3).reason == SEPARATE
 
 
 def test_random_loss_looks_balanced_against_those_still_at_risk(simulate):
     cohort = simulate(40_000, mean_follow_up=4)
     outcome, age = Outcome.of(cohort.death, cohort.years), cohort.age.to_numpy()
     lost = outcome.state_at(10) == LOST
-    assert continuous_smd(age, 1.0 * lost, 1.0 * ~lost).value > 0.2
-    assert continuous_smd(age, *still_at_risk_weights(outcome, lost)).value < 0.02
+    assert smd_of_means(Moments.of(age, 1.0 * lost), Moments.of(age, 1.0 * ~lost)).value > 0.2
+    assert smd_of_means(*(Moments.of(age, weights) for weights in still_at_risk_weights(outcome, lost))).value < 0.02
 
 
 def test_median_follow_up_is_the_reverse_kaplan_meier_median(simulate):

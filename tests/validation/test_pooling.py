@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from cohortlens.validation.comparison.significance import chi_square
 from cohortlens.validation.estimate import Estimate, Key, not_estimable, percentile, wald
 from cohortlens.validation.evaluation import Evaluation
-from cohortlens.validation.pooling import LOGIT, pool_estimates, pool_evaluations, pool_tests
+from cohortlens.validation.pooling import pool_estimates, pool_evaluations, pool_tests
+from cohortlens.validation.scales import LOGIT
 
 AUCS = [wald(*pair, "DeLong") for pair in [(0.71, 0.02), (0.74, 0.021), (0.69, 0.019), (0.73, 0.022), (0.76, 0.02)]]
 

@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..measures.calibration import inverse_link, outcome_regression
 from ..outcome import CASE, Outcome
-from ..regression.newton import COX
 
 FOLDS = 10
 MOST_ROWS = 100_000
@@ -44,10 +43,7 @@ def cross_fitted_risk(
         fit = regression.fit(window.weight / window.weight.mean(), RIDGE)
         if not fit.converged:
             return None
-        if regression.family == COX:
-            slopes, intercept = fit.coefficients, np.log(fit.cumulative_hazard[-1]) - fit.centre @ fit.coefficients
-        else:
-            slopes, intercept = fit.coefficients[1:], fit.coefficients[0]
+        intercept, slopes = fit.equation[0], fit.equation[1:]
         for rows in np.array_split(held_out, len(held_out) // MOST_ROWS + 1):
             risk[rows] = inverse_link(intercept + design(rows) @ slopes, outcome.kind)
     return risk

@@ -11,10 +11,11 @@ import numpy as np
 from ..arrays import Floats
 from ..estimate import Key, wald
 from ..evaluation import Evaluation
-from ..measures.calibration import CalibrationSlope
+from ..measures.calibration import CalibrationSlope, outcome_regression
 from ..measures.decisions import NetBenefit
 from ..measures.measure import Analytic
 from ..measures.overall import ExpectedRisk, ObservedOverExpected
+from ..regression.fits import Regression
 from .multiplicity import critical_value
 
 FEWEST_EVENTS = 10
@@ -41,10 +42,8 @@ class ScoreSlope(CalibrationSlope):
     needs = "ranking"
     metrics = ("score_slope",)
 
-    def point(self) -> Floats:
-        self.regression = self.regress(self.subject.values)
-        self.fit = self.regression.fit(self.window.weight)
-        return self.fit.coefficients[-1:] if self.fit.converged else np.array([np.nan])
+    def regress(self) -> Regression:
+        return outcome_regression(self.window, self.subject.values[:, None])
 
 
 RULE_MEASURES = (ExpectedRisk, JointRatio, NetBenefit)

@@ -5,9 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..outcome import Outcome
-from .significance import Significance, chi_square, untestable
-
-_NOTHING_TO_COMPARE = "It needs two groups, and patients with and without the event."
+from .significance import NOTHING_TO_COMPARE, Significance, between_groups, untestable
 
 
 def gray_test(outcome: Outcome, groups: ArrayLike, horizon: float | None = None) -> Significance:
@@ -17,7 +15,7 @@ def gray_test(outcome: Outcome, groups: ArrayLike, horizon: float | None = None)
     levels, group = np.unique(np.asarray(groups), return_inverse=True)
     status = np.where(outcome.time <= (np.inf if horizon is None else horizon), outcome.status, 0)
     if len(levels) < 2 or not (status == 1).any():
-        return untestable(_NOTHING_TO_COMPARE)
+        return NOTHING_TO_COMPARE
     times = np.unique(outcome.time[status > 0])
     cell, size = (
         np.searchsorted(times, outcome.time, side="right") * len(levels) + group,
@@ -48,9 +46,7 @@ def gray_test(outcome: Outcome, groups: ArrayLike, horizon: float | None = None)
         ):
             ties = 1 - _over(np.maximum(count - 1, 0), among - 1)
             variance += (effect.T * ties * _over(mass, followed[:, own])) @ effect
-    if not (degrees := int(np.linalg.matrix_rank(variance, tol=1e-9 * np.abs(variance).max()))):
-        return untestable(_NOTHING_TO_COMPARE)
-    return chi_square(score @ np.linalg.pinv(variance, 1e-9) @ score, degrees)
+    return between_groups(score, variance)
 
 
 def _over(top: Floats, bottom: Floats) -> Floats:

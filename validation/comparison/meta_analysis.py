@@ -3,14 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats
 from ..estimate import Estimate, not_estimable
+from ..scales import NATURAL, Scale
 
-Scale = Literal["identity", "log", "logit"]
 METHOD = "random effects (REML, Hartung-Knapp)"
 
 
@@ -26,7 +25,7 @@ class Pooled:
     i_squared: float | None = None
 
 
-def pool(estimates: Sequence[Estimate], scale: Scale = "identity") -> Pooled:
+def pool(estimates: Sequence[Estimate], scale: Scale = NATURAL) -> Pooled:
     """REML with Hartung-Knapp limits, as metafor's rma(test = "knha"), and the prediction interval on k - 2 degrees
     of freedom (Riley et al. 2011). Estimates with no standard error, or at the edge of the scale, are left out."""
     from scipy.special import stdtrit
@@ -45,7 +44,7 @@ def pool(estimates: Sequence[Estimate], scale: Scale = "identity") -> Pooled:
 
     def interval(spread: float, degrees: int, method: str) -> Estimate:
         half = float(stdtrit(degrees, 0.975)) * spread
-        value, lower, upper = (_from_scale(point, scale) for point in (mean, mean - half, mean + half))
+        value, lower, upper = scale.back(mean + np.array([0, -half, half])).tolist()
         return Estimate(value, lower, upper, method)
 
     new_site = (
@@ -80,17 +79,6 @@ def _between_variance(values: Floats, variances: Floats) -> float:
 def _to_scale(estimate: Estimate, scale: Scale) -> tuple[float, float] | None:
     """The value and, by the delta method, its standard error."""
     value, error = estimate.value, estimate.standard_error
-    if value is None or not error or error < 1e-12:
+    if value is None or not error or error < 1e-12 or not scale.holds(value):
         return None
-    if scale == "log":
-        return (math.log(value), error / value) if value > 0 else None
-    if scale == "logit":
-        return (math.log(value / (1 - value)), error / (value * (1 - value))) if 0 < value < 1 else None
-    return value, error
-
-
-def _from_scale(value: float, scale: Scale) -> float:
-    if scale == "identity":
-        return value
-    odds = math.exp(min(value, 700))
-    return odds if scale == "log" else odds / (1 + odds)
+    return float(scale.to(np.array(value))), error * float(scale.slope(np.array(value)))

@@ -5,9 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, sum_by
 from ..outcome import Outcome
-from .significance import Significance, chi_square, untestable
-
-_NOTHING_TO_COMPARE = "It needs two groups, and patients with and without the event."
+from .significance import NOTHING_TO_COMPARE, Significance, between_groups, chi_square, untestable
 
 
 def log_rank(outcome: Outcome, groups: ArrayLike, horizon: float | None = None) -> Significance:
@@ -19,7 +17,7 @@ def log_rank(outcome: Outcome, groups: ArrayLike, horizon: float | None = None) 
     levels, group = np.unique(np.asarray(groups), return_inverse=True)
     event = (outcome.status == 1) & (outcome.time <= (np.inf if horizon is None else horizon))
     if len(levels) < 2 or not event.any():
-        return untestable(_NOTHING_TO_COMPARE)
+        return NOTHING_TO_COMPARE
     times = np.unique(outcome.time[event])
     passed = np.searchsorted(times, outcome.time, side="right")
     member = (group[:, None] == np.arange(len(levels))) * outcome.weight[:, None]
@@ -37,17 +35,7 @@ def log_rank(outcome: Outcome, groups: ArrayLike, horizon: float | None = None) 
         residuals = member * (event - np.cumsum(hazard)[passed])[:, None] - expected * outcome.weight[:, None]
         by_patient = sum_by(outcome.patient, residuals, outcome.patient.max() + 1)
         variance = by_patient.T @ by_patient
-    if not (degrees := int(np.linalg.matrix_rank(variance, tol=1e-9 * np.abs(variance).max()))):
-        return untestable(_NOTHING_TO_COMPARE)
-    return chi_square(score @ np.linalg.pinv(variance, 1e-9) @ score, degrees)
-
-
-def cochran_armitage(events: ArrayLike, totals: ArrayLike, scores: ArrayLike | None = None) -> Significance:
-    """The test for a trend in proportions, with no continuity correction (R's prop.trend.test)."""
-    events, totals = np.asarray(events, float), np.asarray(totals, float)
-    steps = np.arange(len(totals), dtype=float) if scores is None else np.asarray(scores, float)
-    steps, risk = steps - np.average(steps, weights=totals), events.sum() / totals.sum()
-    return _trend(float(steps @ events), risk * (1 - risk) * (totals @ steps**2))
+    return between_groups(score, variance)
 
 
 def risk_trend(outcome: Outcome, horizon: float | None, tiers: Ints) -> Significance:
@@ -71,4 +59,4 @@ def risk_trend(outcome: Outcome, horizon: float | None, tiers: Ints) -> Signific
 
 
 def _trend(score: float, variance: float) -> Significance:
-    return chi_square(score**2 / variance, 1) if variance > 1e-12 else untestable(_NOTHING_TO_COMPARE)
+    return chi_square(score**2 / variance, 1) if variance > 1e-12 else NOTHING_TO_COMPARE

@@ -7,13 +7,10 @@ import numpy as np
 from ..arrays import Floats, ratio
 from ..curves import cumulative_risk
 from ..estimate import Estimate, Key, not_estimable, percentile
-from ..evaluation import Evaluation, Prediction, evaluate
+from ..evaluation import Evaluation
 from ..measures.auc import Auc
 from ..measures.overall import Brier
 from ..outcome import Outcome
-from ..resampling import Resampling
-
-_NO_RESAMPLES = Resampling(0)
 
 
 class ResampledBrier(Brier):
@@ -52,29 +49,3 @@ def average(evaluations: Sequence[Evaluation], key: Key, weights: Floats) -> tup
     replicates = weights @ np.array([found.replicates.get(key, np.empty(0)) for found in used])
     value = float(weights @ np.array([estimate.value for estimate in estimates]))
     return percentile(value, replicates), replicates
-
-
-def integrated_brier(
-    outcome: Outcome, times: Sequence[float] | Floats, risks: Floats, resampling: Resampling = _NO_RESAMPLES
-) -> Estimate:
-    """The mean Brier score between the first and last of the increasing times. `risks` is rows by times."""
-    return average(_at_each(outcome, times, risks, ResampledBrier, resampling), Key("brier", ""), span_weights(times))[
-        0
-    ]
-
-
-def mean_auc(
-    outcome: Outcome, times: Sequence[float] | Floats, risks: Floats, resampling: Resampling = _NO_RESAMPLES
-) -> Estimate:
-    """The AUC averaged over the increasing times, weighted by when events happen. `risks` is rows by times."""
-    evaluations = _at_each(outcome, times, risks, ResampledAuc, resampling)
-    return average(evaluations, Key("auc", ""), event_weights(outcome, times))[0]
-
-
-def _at_each(
-    outcome: Outcome, times: Sequence[float] | Floats, risks: Floats, measure: type[Brier | Auc], resampling: Resampling
-) -> list[Evaluation]:
-    return [
-        evaluate(outcome, float(time), [Prediction("", column)], resampling=resampling, measures=[measure])
-        for time, column in zip(times, risks.T, strict=True)
-    ]

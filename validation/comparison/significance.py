@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..arrays import Floats
 from ..estimate import Estimate, not_estimable, wald
 
 
@@ -23,10 +24,20 @@ def untestable(reason: str) -> Significance:
     return Significance(None, reason=reason)
 
 
+NOTHING_TO_COMPARE = untestable("It needs two groups, and patients with and without the event.")
+
+
 def chi_square(statistic: float, degrees: int) -> Significance:
     from scipy.special import chdtrc
 
     return Significance(float(statistic), int(degrees), float(chdtrc(degrees, max(statistic, 0))))
+
+
+def between_groups(score: Floats, variance: Floats) -> Significance:
+    """The score test for groups whose scores sum to zero, so that their variance is singular."""
+    if not (degrees := int(np.linalg.matrix_rank(variance, tol=1e-9 * np.abs(variance).max()))):
+        return NOTHING_TO_COMPARE
+    return chi_square(score @ np.linalg.pinv(variance, 1e-9) @ score, degrees)
 
 
 def heterogeneity(estimates: Sequence[Estimate]) -> Significance:

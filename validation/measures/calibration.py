@@ -54,16 +54,16 @@ class CalibrationSlope(_Fitted):
 
     metrics = ("calibration_slope",)
 
-    def regress(self, linked: Floats) -> Regression:
-        return outcome_regression(self.window, linked[:, None])
+    def regress(self) -> Regression:
+        return outcome_regression(self.window, link(self.subject.values, self.window.kind)[:, None])
 
     def point(self) -> Floats:
-        self.regression = self.regress(link(self.subject.values, self.window.kind))
+        self.regression = self.regress()
         self.fit = self.regression.fit(self.window.weight)
         return self.fit.coefficients[-1:] if self.fit.converged else np.array([np.nan])
 
     def compute(self, draw: Draw) -> Floats:
-        return self.regression.refit(draw.counts)[0][-1:]
+        return self.regression.refit(draw.counts)[-1:]
 
     def analytic(self, values: Floats) -> list[Analytic]:
         method = "Wald, sandwich" if self.regression.family == CLOGLOG else "Wald"
@@ -78,7 +78,8 @@ class CalibrationIntercept(CalibrationSlope):
     def obstacle(self) -> str | None:
         return ContrastMeasure.obstacle(self)
 
-    def regress(self, linked: Floats) -> Regression:
+    def regress(self) -> Regression:
+        linked = link(self.subject.values, self.window.kind)
         return outcome_regression(self.window, np.empty((len(linked), 0)), offset=linked)
 
 
@@ -107,20 +108,16 @@ class SmoothCalibration(_Fitted):
         self.bin_risk = np.bincount(self.bins, risk) / sizes
         grid_basis = spline_basis(link(grid, self.window.kind), knots)
         self.support = np.vstack([spline_basis(np.bincount(self.bins, linked) / sizes, knots), grid_basis])
-        smooth = self._smooth(np.vstack([basis, grid_basis]), fit.coefficients[:, None], fit.cumulative_hazard[-1:])
+        smooth = self._smooth(np.vstack([basis, grid_basis]), fit.equation[:, None])
         return _distances_and_curve(smooth, risk, self.window.whole.counts)[:, 0]
 
     def compute(self, draw: Draw) -> Floats:
-        coefficients, hazard = self.regression.refit(draw.counts, with_hazard=self.regression.family == COX)
+        smooth = self._smooth(self.support, self.regression.refit(draw.counts))
         counts = sum_by(self.bins, draw.counts, len(self.bin_risk))
-        return _distances_and_curve(self._smooth(self.support, coefficients, hazard), self.bin_risk, counts)
+        return _distances_and_curve(smooth, self.bin_risk, counts)
 
-    def _smooth(self, basis: Floats, coefficients: Floats, hazard: Floats) -> Floats:
-        if self.regression.family == COX:
-            intercept = np.log(np.where(hazard > 0, hazard, np.nan)) - self.regression.centre @ coefficients
-        else:
-            intercept, coefficients = coefficients[0], coefficients[1:]
-        return inverse_link(intercept + np.einsum("ij,jk->ik", basis, coefficients), self.window.kind)
+    def _smooth(self, basis: Floats, equations: Floats) -> Floats:
+        return inverse_link(equations[0] + np.einsum("ij,jk->ik", basis, equations[1:]), self.window.kind)
 
 
 def _distances_and_curve(smooth: Floats, risk: Floats, counts: Floats) -> Floats:

@@ -36,6 +36,13 @@ class Fit:
     def standard_errors(self) -> Floats:
         return np.sqrt(np.abs(np.diag(self.covariance)))
 
+    @property
+    def equation(self) -> Floats:
+        """The intercept and slopes of the linked risk. Cox's intercept is that of its last time."""
+        if len(self.coefficients) > len(self.centre):
+            return self.coefficients
+        return _with_cox_intercept(self.coefficients[:, None], self.centre, self.cumulative_hazard[-1:])[:, 0]
+
     def hazard_at(self, times: ArrayLike) -> Floats:
         """The Cox cumulative baseline hazard, a step function."""
         return np.append(0.0, self.cumulative_hazard)[np.searchsorted(self.times, np.asarray(times), side="right")]
@@ -68,7 +75,7 @@ class Regression:
         """Maximise the likelihood, less ridge/2 times the squared standardised slopes."""
         self._ridge[int(self.family != COX) :] = ridge
         beta, weights = np.zeros((1, len(self._x))), np.array(weights, dtype=float)
-        converged = maximise(self.family, self._x, self._data, weights[None], self._ridge, beta, EXACT, False)[0][0]
+        converged = maximise(self.family, self._x, self._data, weights[None], self._ridge, beta, EXACT)[0][0]
         self._solution = beta[0]
         converged = converged or (self.family == CLOGLOG and self._finish_least_squares(weights))
         work = np.zeros((len(self._x) + 5, len(weights)))
@@ -101,18 +108,18 @@ class Regression:
                 return True
         return False
 
-    def refit(self, counts: Floats, *, with_hazard: bool = False) -> tuple[Floats, Floats]:
-        """From the last fit, refit under each column of counts. Columns that do not converge are NaN.
-
-        Returns coefficients (one column each) and, if asked, the Cox cumulative hazard at the last time.
-        """
+    def refit(self, counts: Floats) -> Floats:
+        """From the last fit, the `equation` under each column of counts. Columns that do not converge are NaN."""
         beta = np.tile(self._solution, (counts.shape[1], 1))
         weights = np.ascontiguousarray(counts.T)
-        converged, hazard = maximise(
-            self.family, self._x, self._data, weights, self._ridge, beta, RESAMPLED, with_hazard
-        )
+        converged, hazard = maximise(self.family, self._x, self._data, weights, self._ridge, beta, RESAMPLED)
         beta[~converged] = np.nan
-        return self._to_original @ beta.T, hazard
+        coefficients = self._to_original @ beta.T
+        return _with_cox_intercept(coefficients, self.centre, hazard) if self.family == COX else coefficients
+
+
+def _with_cox_intercept(slopes: Floats, centre: Floats, hazard: Floats) -> Floats:
+    return np.vstack([np.log(np.where(hazard > 0, hazard, np.nan)) - centre @ slopes, slopes])
 
 
 def fit_logistic(

@@ -213,18 +213,11 @@ def _derivatives(
 
 @kernel
 def maximise(
-    family: int,
-    x: Floats,
-    data: Floats,
-    weights: Floats,
-    ridge: Floats,
-    beta: Floats,
-    tolerance: float,
-    with_hazard: bool,
+    family: int, x: Floats, data: Floats, weights: Floats, ridge: Floats, beta: Floats, tolerance: float
 ) -> tuple:
     """Newton steps with halving for each row of weights, from and into that row of beta.
 
-    Returns whether each converged, and if asked the Cox cumulative baseline hazard at the last time.
+    Returns whether each converged, and for Cox the cumulative baseline hazard at the last time.
     """
     size = len(x)
     work = np.empty((size + 5, x.shape[1]))
@@ -255,7 +248,7 @@ def maximise(
                 current[column] += step[column]
                 largest = max(largest, abs(current[column]))
             converged[lane] = moved < tolerance
-            if with_hazard:
+            if family == COX:
                 # Carried through the last step to first order, which is as exact as that step and saves a pass.
                 hazard[lane] = work[2, -1] * np.exp(-_dot(drift, step) / work[2, -1])
             if converged[lane] or largest > RUNAWAY:

@@ -44,7 +44,7 @@ class _RefittedPlan(Plan):
 
     def counts(self, numbers: range) -> Floats:
         counts = self.everyone.counts(numbers)
-        coefficients = self.model.regression.refit(counts)[0]
+        coefficients = self.model.regression.refit(counts)[1:]
         return self.model.weights(
             counts, np.where(np.isnan(coefficients), self.model.fit.coefficients[:, None], coefficients)
         )

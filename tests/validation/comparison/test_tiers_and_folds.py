@@ -10,8 +10,16 @@ from scipy import stats
 from cohortlens.validation.comparison.cutoffs import chi_square_cutoffs, maximally_selected, tiers_of, youden_cutoff
 from cohortlens.validation.comparison.folds import friedman, nemenyi, wilcoxon
 from cohortlens.validation.comparison.incidence import gray_test
-from cohortlens.validation.comparison.ordered_groups import cochran_armitage, log_rank, risk_trend
-from cohortlens.validation.comparison.over_time import integrated_brier, mean_auc
+from cohortlens.validation.comparison.ordered_groups import log_rank, risk_trend
+from cohortlens.validation.comparison.over_time import (
+    ResampledAuc,
+    ResampledBrier,
+    average,
+    event_weights,
+    span_weights,
+)
+from cohortlens.validation.estimate import Key
+from cohortlens.validation.evaluation import Prediction, evaluate
 from cohortlens.validation.outcome import Outcome
 from cohortlens.validation.resampling import Resampling
 
@@ -65,12 +73,17 @@ def test_maximally_selected(gbsg, recurrence, column, last_low, statistic, p_val
     assert (found.statistic, found.p_value) == pytest.approx((statistic, p_value))
 
 
-def test_cochran_armitage(gbsg):
-    found = cochran_armitage([18, 202, 79], [81, 444, 161])  # prop.trend.test
+def trend(events, totals):
+    tiers = np.repeat(np.arange(len(totals)), totals)
+    happened = np.concatenate([np.arange(total) < count for count, total in zip(events, totals, strict=True)])
+    return risk_trend(Outcome.of(happened), None, tiers)
+
+
+def test_without_censoring_the_trend_is_cochran_and_armitages():
+    found = trend([18, 202, 79], [81, 444, 161])  # prop.trend.test
     assert (found.statistic, found.p_value) == pytest.approx((11.9355711775, 0.0005507224107))
-    assert cochran_armitage([8, 100, 97], [411, 1470, 185]).statistic == pytest.approx(243.15, abs=0.005)
-    assert risk_trend(Outcome.of(gbsg.status), None, gbsg.grade.to_numpy()).statistic == pytest.approx(found.statistic)
-    assert cochran_armitage([0, 0], [5, 5]).p_value is None
+    assert trend([8, 100, 97], [411, 1470, 185]).statistic == pytest.approx(243.15, abs=0.005)
+    assert trend([0, 0], [5, 5]).p_value is None
 
 
 def test_trend_is_not_fooled_by_censoring_that_differs_by_tier():
@@ -130,7 +143,10 @@ def test_averages_over_time_match_scikit_survival(simulate):
     cohort, times = simulate(), np.array([0.5, 1, 2, 3.5, 5])
     risks = 1 - (1 - cohort.risk.round(6).to_numpy()[:, None]) ** (times / 5)
     outcome, y = Outcome.of(cohort.death, cohort.years), Surv.from_arrays(cohort.death, cohort.years)
-    brier = integrated_brier(outcome, times, risks, Resampling(40))
+    settings = {"resampling": Resampling(40), "measures": [ResampledAuc, ResampledBrier]}
+    found = [evaluate(outcome, t, [Prediction("m", at)], **settings) for t, at in zip(times, risks.T, strict=True)]
+    brier = average(found, Key("brier", "m"), span_weights(times))[0]
+    auc = average(found, Key("auc", "m"), event_weights(outcome, times))[0]
     assert brier.lower < brier.value == pytest.approx(integrated_brier_score(y, y, 1 - risks, times))
-    assert mean_auc(outcome, times, risks).value == pytest.approx(cumulative_dynamic_auc(y, y, risks, times)[1])
-    assert integrated_brier(outcome, times[:1], risks[:, :1]).value is None
+    assert auc.value == pytest.approx(cumulative_dynamic_auc(y, y, risks, times)[1])
+    assert average(found[:1], Key("brier", "m"), span_weights(times[:1]))[0].value is None
