@@ -62,11 +62,11 @@ def split_by_period(run: Run, name: str) -> Periods:
 def _calendar(run: Run, dates: pd.Series) -> tuple[Ints, list[str]]:
     """Unless one was chosen, the shortest period that gives enough events in each on average."""
     events = int((run.outcome.state_at(run.horizons[0]) == CASE).sum())
-    for length in [run.study.period] if run.study.period else _FREQUENCIES:
-        codes, found = pd.factorize(dates.dt.to_period(_FREQUENCIES[length]), sort=True)
-        if run.study.period or length == "year" or len(found) <= min(24, events / EVENTS_PER_PERIOD):
-            return codes.astype(np.int64), [period.strftime(_LABELS[length]) for period in found]
-    raise AssertionError("The year always serves.")
+    most = min(24, events / EVENTS_PER_PERIOD)
+    short = (length for length in ("month", "quarter") if dates.dt.to_period(_FREQUENCIES[length]).nunique() <= most)
+    length = run.study.period or next(short, "year")
+    codes, found = pd.factorize(dates.dt.to_period(_FREQUENCIES[length]), sort=True)
+    return codes.astype(np.int64), [period.strftime(_LABELS[length]) for period in found]
 
 
 def _matured(run: Run, dates: pd.Series) -> tuple[Flags, str | None]:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from ..results import Results
 from ..sharing.access import current_person, require
+from ..study.data import EVENT_FROM_DATES
 from . import audit
 from .database import query, transaction
 from .models import StoredModel, find_model
@@ -45,7 +46,8 @@ def enter_model(results: Results) -> str:
     """List the model under review, unless it is listed already, and return its key."""
     study, model, key = results.study, results.models[0], model_key(results)
     if not query("SELECT 1 FROM inventory WHERE key = ?", key):
-        column = f"{model.name} (for {study.outcome_label or study.event})"
+        outcome = study.event_date if study.event == EVENT_FROM_DATES else study.event
+        column = f"{model.name} (for {study.outcome_label or outcome})"
         name = model.title or model.name if study.models[0].kind == "model" else study.title or column
         version = study.model_version or (str(registered.version) if (registered := find_model(key)) else "")
         write_listing(Listing(key, study.model_name or name, version, current_person().name))

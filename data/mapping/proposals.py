@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..columns import level_key, levels_of, match_names, name_key, numbers_of
+from ..columns import count_levels, level_key, levels_of, match_names, name_key, numbers_of
 from ..roles import words_of
 from ..variables import Variable
 from .scales import scale_mismatch
@@ -29,11 +29,15 @@ def propose_column(name: str, variable: Variable, cohort: Cohort, taken: Collect
         return max(close, 0.8 + close / 10) if quantity and quantity_of(*texts) is quantity else close
 
     scores = {c: likeness(c) for c, kind in cohort.kinds.items() if c not in taken and kind != "date"}
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= 0.75 else None
+    likely = sorted((column for column in scores if scores[column] >= 0.75), key=scores.__getitem__, reverse=True)
+    measured = bool(variable.unit) or (variable.range is not None and variable.limits[1] > 2)
+    flags = {column for column in likely if measured and count_levels(cohort.column(column)) == 2 < cohort.rows}
+    return next((column for column in likely if column not in flags), None)
 
 
 def _likeness(name: str, other: str) -> float:
+    if len(initials := "".join(word[0] for word in words_of(name))) > 2 and initials in words_of(other):
+        return 0.95
     words, others = set(words_of(name)), set(words_of(other))
     matcher = difflib.SequenceMatcher(None, name_key(name), name_key(other))
     spelling = matcher.ratio() if matcher.real_quick_ratio() > 0.5 else 0.0

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,6 +37,8 @@ def text_table(path: Path, name: str, reading: Reading) -> TextTable:
         text = codecs.getincrementaldecoder(encoding)().decode(start).removeprefix("\ufeff")
     except UnicodeError:
         raise _not_in(name, encoding) from None
+    if re.match(r"(?i)\s*<(html|table|\?xml|!doctype)", text):
+        raise InputError(f"'{name}' is a web page or XML, whatever its name. Open it in Excel, and save it as .xlsx.")
     lines = list(islice(io.StringIO(text, newline=""), SAMPLE_ROWS))
     lines = lines[:-1] if len(start) == _SAMPLE_BYTES and len(lines) > 1 else lines
     separator = SEPARATORS.get(reading.separator or "", reading.separator) or _separator(lines)

@@ -156,6 +156,7 @@ def test_what_reads_two_ways_stays_text_until_the_user_says(read):
         (TEXT.split("\n", 1)[1], "no header"),
         ("a,b,a\n1,2,3\n", "more than one column named 'a'"),
         ("a,b\n", "no patients"),
+        ("<html><table>\n<tr><td>1</td></tr>\n", "web page"),
         (gzip.compress(TEXT.encode())[:-30], "cut short"),
         (bytes(range(256)) * 20, "not a table"),
         (",".join(f"c{n}" for n in range(5001)) + "\n" + "1," * 5000 + "1\n", "limit of 5,000 columns"),

@@ -210,3 +210,10 @@ def test_a_date_is_not_compared_with_arithmetic(rule):
     assert compute("seen >= 2020-12-15 + 1", cohort).tolist() == [0, 1]
     with pytest.raises(InputError, match="date written like 2024-01-31"):
         compute(rule, cohort)
+
+
+def test_a_measurement_is_matched_to_its_abbreviation_and_never_to_a_flag():
+    pressure = Variable(label="Systolic blood pressure", unit="mmHg")
+    frame = pd.DataFrame({"on_bp_meds": [0, 1, 1], "DBP": [70, 80, 90], "SBP": [120, 130, 150]})
+    assert propose_column("systolic_bp", pressure, cohort_from_frame(frame)) == "SBP"
+    assert propose_column("systolic_bp", pressure, cohort_from_frame(frame[["on_bp_meds"]])) is None
