@@ -11,15 +11,17 @@ import math
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, ndtr, ndtri
 
 from cohortlens.core.metrics import METRICS
+from cohortlens.data.imputation.multiple import impute_many
 from cohortlens.validation.arrays import Floats
 from cohortlens.validation.comparison.fairness import RULE_MEASURES, find_disparities
 from cohortlens.validation.contrasts import gap
@@ -31,13 +33,14 @@ from cohortlens.validation.measures.concordance import Concordance
 from cohortlens.validation.measures.decisions import Classification, NetBenefit
 from cohortlens.validation.measures.overall import Brier, ObservedOverExpected
 from cohortlens.validation.outcome import Kind, Outcome
+from cohortlens.validation.pooling import pool_evaluations
 from cohortlens.validation.resampling import Resampling
 
 SEED = 20240
 PATIENTS_PER_GROUP, PATIENTS_PER_LARGE_GROUP = 500, 10_000
 NATIONAL_ROWS = 5_000_000
 RESAMPLES = 199
-THRESHOLD = 0.3
+IMPUTATIONS = 5
 CORRELATION = 0.8
 COMPETING_SHARE = 0.25
 BAND = (0.93, 0.98)
@@ -63,24 +66,40 @@ class Group:
         return link(self.level + self.spread * x), link(x + self.shift)
 
 
-ALIKE, WORSE = Group(-1.0, 0.8, -1.3), Group(-0.8, 0.55, -1.5)
-
-
 @dataclass(frozen=True)
 class Scenario:
     """`lost` is the share of rows censored before the horizon, which is at time 1. `large` groups are resampled as
-    groups of a national cohort are, m out of n."""
+    groups of a national cohort are, m out of n. Limits from `few_events` are measured, but held to no band."""
 
     kind: Kind
     lost: float
     repeated: bool
     cohorts: int
     large: bool = False
+    imputed: bool = False
+    few_events: bool = False
+
+    @property
+    def alike(self) -> Group:
+        return Group(-1.0 - 2.8 * self.few_events, 0.8, -1.3 - 2.8 * self.few_events)
+
+    @property
+    def worse(self) -> Group:
+        return Group(self.alike.level + 0.2, 0.55, self.alike.shift - 0.2)
+
+    @property
+    def threshold(self) -> float:
+        return 0.03 if self.few_events else 0.3
+
+    def risks(self, x: Floats, group: Floats) -> Floats:
+        """The true risks and the model's."""
+        return np.where(group == 2, self.worse.risks(x, self.kind), self.alike.risks(x, self.kind))
 
     def __str__(self) -> str:
         lost = "" if self.kind == "binary" else f", {self.lost:.0%} censored"
-        rows = (", repeated rows" if self.repeated else "") + (", m out of n" if self.large else "")
-        return f"{self.kind.capitalize()}{lost}{rows}"
+        traits = {"repeated rows": self.repeated, "m out of n": self.large}
+        traits |= {"imputed": self.imputed, "few events": self.few_events}
+        return ", ".join([f"{self.kind.capitalize()}{lost}", *(name for name, has in traits.items() if has)])
 
 
 SCENARIOS = (
@@ -91,6 +110,8 @@ SCENARIOS = (
     Scenario("competing", 0.65, False, 3000),
     Scenario("binary", 0.0, False, 2000),
     Scenario("survival", 0.65, True, 1000, large=True),
+    Scenario("survival", 0.10, False, 1000, imputed=True),
+    Scenario("survival", 0.10, False, 2000, few_events=True),
 )
 
 
@@ -101,7 +122,7 @@ def _normal_grid(points: int) -> Floats:
 @cache
 def censoring_rate(scenario: Scenario) -> float:
     """The exponential rate that censors the scenario's share of groups A and B before the horizon."""
-    risk = ALIKE.risks(_normal_grid(2000), scenario.kind)[0]
+    risk = scenario.alike.risks(_normal_grid(2000), scenario.kind)[0]
     hazard, competing = -np.log1p(-risk), COMPETING_SHARE * (scenario.kind == "competing")
 
     def lost(rate: float) -> float:
@@ -123,7 +144,7 @@ def _concordance(risk: Floats, rate: float) -> float:
 @cache
 def truth(group: Group, scenario: Scenario) -> dict[str, float]:
     risk, predicted = group.risks(_normal_grid(200_000), scenario.kind)
-    spared, flagged = 1 - risk, predicted >= THRESHOLD
+    spared, flagged = 1 - risk, predicted >= scenario.threshold
     coarse = group.risks(_normal_grid(1500), scenario.kind)[0]
     return {
         "auc": (risk * (np.cumsum(spared) - spared / 2)).sum() / risk.sum() / spared.sum(),
@@ -132,31 +153,45 @@ def truth(group: Group, scenario: Scenario) -> dict[str, float]:
         "brier": (risk * (1 - predicted) ** 2 + spared * predicted**2).mean(),
         "oe_ratio": risk.mean() / predicted.mean(),
         "calibration_slope": group.spread,
-        "net_benefit": (flagged * (risk - spared * THRESHOLD / (1 - THRESHOLD))).mean(),
+        "net_benefit": (flagged * (risk - spared * scenario.threshold / (1 - scenario.threshold))).mean(),
         "flag_rate": flagged.mean(),
         "sensitivity": risk[flagged].sum() / risk.sum(),
         "specificity": spared[~flagged].sum() / spared.sum(),
     }
 
 
-def simulate(scenario: Scenario, random: np.random.Generator) -> tuple[Outcome, Prediction, Floats]:
-    """A patient's repeated rows (one to three) share a censoring time and have correlated risks and event times."""
+def simulate(scenario: Scenario, random: np.random.Generator) -> tuple[Outcome, Floats, Floats]:
+    """The outcome, x and the group.
+
+    A patient's repeated rows (one to three) share a censoring time and have correlated risks and event times.
+    """
     patients = 3 * (PATIENTS_PER_LARGE_GROUP if scenario.large else PATIENTS_PER_GROUP)
     patient = np.repeat(np.arange(patients), random.integers(1, 4, patients) if scenario.repeated else 1)
     shared, own = random.normal(size=(2, patients))[:, patient], random.normal(size=(2, len(patient)))
     x, luck = math.sqrt(CORRELATION) * shared + math.sqrt(1 - CORRELATION) * own
     group, chance = patient % 3, ndtr(luck)
-    risk, predicted = np.where(group == 2, WORSE.risks(x, scenario.kind), ALIKE.risks(x, scenario.kind))
+    risk = scenario.risks(x, group)[0]
     clusters = patient if scenario.repeated else None
     if scenario.kind == "binary":
-        return Outcome.of(chance < risk, patient=clusters), Prediction("model", predicted), group
+        return Outcome.of(chance < risk, patient=clusters), x, group
     time, status = np.log1p(-chance) / np.log1p(-np.minimum(risk, 1 - 1e-15)), np.ones(len(patient), int)
     if scenario.kind == "competing":
         competing = (time > 1) & (random.random(len(time)) < COMPETING_SHARE)
         time, status = np.where(competing, random.random(len(time)), time), status + competing
     censored = random.exponential(1 / censoring_rate(scenario), patients)[patient]
     outcome = Outcome.of(status * (time <= censored), np.minimum(time, censored), patient=clusters)
-    return outcome, Prediction("model", predicted), group
+    return outcome, x, group
+
+
+def _imputed(x: Floats, outcome: Outcome, group: Floats, random: np.random.Generator) -> list[Floats]:
+    """x is the sum of two inputs. The first is missing for about 40%, more often where the second is high."""
+    first = (x + random.normal(size=len(x))) / 2
+    inputs = pd.DataFrame({"first": first, "second": x - first})
+    inputs.loc[random.random(len(x)) < expit(inputs["second"] - 0.45), "first"] = np.nan
+    members = group == np.array([[1], [2]])
+    groups = np.vstack([members, members & (outcome.status == 1)], dtype=np.float32)
+    drawn = impute_many(inputs, IMPUTATIONS, outcome=outcome, further=groups, seed=int(random.integers(2**31)))
+    return [(drawn.fill(inputs["first"], number) + inputs["second"]).to_numpy() for number in range(IMPUTATIONS)]
 
 
 def _holds(estimate: Estimate, value: float) -> bool:
@@ -166,20 +201,27 @@ def _holds(estimate: Estimate, value: float) -> bool:
 
 def one_cohort(scenario: Scenario, number: int) -> dict[tuple[str, str], bool]:
     """Whether each interval held the truth, by table and metric."""
-    outcome, prediction, group = simulate(scenario, np.random.default_rng([SEED, SCENARIOS.index(scenario), number]))
+    random = np.random.default_rng([SEED, SCENARIOS.index(scenario), number])
+    outcome, x, group = simulate(scenario, random)
+    completed = _imputed(x, outcome, group, random) if scenario.imputed else [x]
     horizon = None if scenario.kind == "binary" else 1.0
     resampling = Resampling(RESAMPLES, SEED + number * RESAMPLES, NATIONAL_ROWS if scenario.large else 0)
 
     def judge(rows: Floats, measures: tuple) -> Evaluation:
-        part, predictions = outcome.take(rows), [prediction.take(rows)]
-        return evaluate(part, horizon, predictions, thresholds=[THRESHOLD], resampling=resampling, measures=measures)
+        found = []
+        for place, own in enumerate(completed):
+            predictions = [Prediction("model", scenario.risks(own[rows], group[rows])[1])]
+            share = replace(resampling, resamples=math.ceil(RESAMPLES / len(completed)), seed=resampling.seed + place)
+            settings = {"thresholds": [scenario.threshold], "resampling": share, "measures": measures}
+            found.append(evaluate(outcome.take(rows), horizon, predictions, **settings))
+        return pool_evaluations(found)
 
     whole, (a, b, c) = judge(group < 2, _OF_WHOLE), (judge(group == place, _OF_GROUPS) for place in range(3))
     keys = {key.metric: key for key in (*whole.estimates, *a.estimates) if key != Key(key.metric)}
-    alike, worse = truth(ALIKE, scenario), truth(WORSE, scenario)
+    alike, worse = truth(scenario.alike, scenario), truth(scenario.worse, scenario)
     held = {("whole", name): _holds(whole.estimates[keys[name]], alike[name]) for name in WHOLE if name in keys}
     held |= {("gap", name): _holds(gap(c, a, keys[name]), worse[name] - alike[name]) for name in GAPS}
-    held["no gap", RULE] = not find_disparities([{"A": a, "B": b}], "model", THRESHOLD).alarm
+    held["no gap", RULE] = not find_disparities([{"A": a, "B": b}], "model", scenario.threshold).alarm
     return held | {("no gap", name): _holds(gap(b, a, keys[name]), 0.0) for name in GAPS}
 
 
@@ -224,7 +266,8 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         found = {scenario: coverage(scenario, count, pool) for scenario, count in cohorts.items()}
     print(markdown(found, cohorts))
-    sys.exit(not all(BAND[0] <= round(share, 3) <= BAND[1] for shares in found.values() for share in shares.values()))
+    held = [share for scenario, shares in found.items() if not scenario.few_events for share in shares.values()]
+    sys.exit(not all(BAND[0] <= round(share, 3) <= BAND[1] for share in held))
 
 
 if __name__ == "__main__":

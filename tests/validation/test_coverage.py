@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from cohortlens.benchmarks.interval_coverage import ALIKE, SCENARIOS, one_cohort, simulate, truth
+from cohortlens.benchmarks.interval_coverage import SCENARIOS, one_cohort, simulate, truth
 from cohortlens.data.examples import example_cohort
 from cohortlens.validation.evaluation import Prediction, evaluate
 from cohortlens.validation.measures.overall import ObservedOverExpected
@@ -40,11 +40,13 @@ def test_each_scenario_censors_the_share_that_it_names(scenario):
     cohorts = [simulate(scenario, np.random.default_rng(seed)) for seed in range(10)]
     lost = [(outcome.state_at(1.0)[group < 2] == LOST).mean() for outcome, _, group in cohorts]
     assert np.mean(lost) == pytest.approx(scenario.lost, abs=0.015)
-    assert truth(ALIKE, scenario)["c_harrell"] > truth(ALIKE, scenario)["c_uno"]
+    assert truth(scenario.alike, scenario)["c_harrell"] > truth(scenario.alike, scenario)["c_uno"]
 
 
-@pytest.mark.parametrize(("scenario", "cohorts"), [(SCENARIOS[1], 120), (SCENARIOS[3], 50)], ids=str)
-def test_limits_cover_the_truth_under_heavy_censoring(scenario, cohorts):
+@pytest.mark.parametrize(
+    ("scenario", "cohorts"), [(SCENARIOS[1], 120), (SCENARIOS[3], 50), (SCENARIOS[7], 30)], ids=str
+)
+def test_limits_cover_the_truth(scenario, cohorts):
     """A small sample of the simulation, which would catch any measure's limits going badly wrong."""
     held = np.array([[*one_cohort(scenario, number).values()] for number in range(cohorts)])
     assert 0.93 <= held.mean() <= 0.98
