@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ...models.explanation.explain import affordable_rows, explain
+from ...models.explanation.explain import explain
 from ...validation.estimate import Z
 from ..explanations.blocks import MOST_LINES, unit_of
 from ..explanations.patient_charts import contribution_blocks, contribution_lines
-from ..explanations.sample import BACKGROUND_ROWS, SMALL_BACKGROUND_ROWS, draw_rows, explained_times
+from ..explanations.sample import background_of, explained_times
 from ..prediction.labels import input_label, label_with_unit
 from ..report.document import Axis, Block, Chart, Figure, Series
+from ..report.parts.wording import plain
 from .analysis import ENDINGS
 from .document import ending_names, prediction_axis
 from .tracking import Tracking
@@ -29,7 +30,7 @@ def patient_choices(tracking: Tracking) -> dict[int, str]:
     outcome, names, unit = tracking.history.outcome, _names(tracking), tracking.study.time_unit
     return {
         patient: f"{tracking.records.identifiers[patient]} · {names[outcome.status[patient]]} at "
-        f"{outcome.time[patient]:,.4g} {unit}"
+        f"{plain(outcome.time[patient])} {unit}"
         for patient in peaks.sort_values(ascending=False, kind="stable").index[:MOST_LISTED].tolist()
     }
 
@@ -39,6 +40,10 @@ def _y_axis(tracking: Tracking) -> Axis:
     axis = prediction_axis(window, is_risk=tracking.is_risk, rules=tracking.thresholds[:1])
     top = max([float(tracking.shown.max()), *axis.rules])
     return axis.model_copy(update={"range": (0, 1.05 * top)}) if tracking.is_risk else axis
+
+
+def _threshold_note(tracking: Tracking) -> str:
+    return " The level line is the threshold for an alert." if tracking.thresholds else ""
 
 
 def outcome_figure(tracking: Tracking) -> Figure:
@@ -59,7 +64,8 @@ def outcome_figure(tracking: Tracking) -> Figure:
         title = f"{_names(tracking)[status]} ({len(patients):,})"
         time = Axis(label=f"Time ({tracking.study.time_unit})")
         charts.append(Chart(title=title, x=time, y=_y_axis(tracking), series=[Series(x=x, y=y, colour=None), median]))
-    return Figure(charts=charts, caption=f"Each grey line is a patient; up to {MOST_DRAWN} are drawn in a panel.")
+    caption = f"Each grey line is a patient; up to {MOST_DRAWN} are drawn in a panel.{_threshold_note(tracking)}"
+    return Figure(charts=charts, caption=caption)
 
 
 class Trajectory:
@@ -74,9 +80,7 @@ class Trajectory:
         times, self.lead = explained_times(self.model, [tracking.windows[tracking.lead]])
         self.explanation = None
         if self.model.recomputable:
-            background = table.inputs.iloc[draw_rows(self.model, table.inputs, BACKGROUND_ROWS, tracking.study.seed)]
-            if affordable_rows(self.model, background, times) is not None:
-                background = background.iloc[:SMALL_BACKGROUND_ROWS]
+            background = background_of(self.model, table.inputs, times, tracking.study.seed)
             steps = table.inputs.iloc[self.steps]
             self.explanation = explain(self.model, steps, background=background, times=times, budget=_BUDGET)
 
@@ -106,6 +110,7 @@ class Trajectory:
             y_axis = Axis(label=unit.capitalize(), rules=[0])
             charts.append(Chart(title="Contributions at each landmark", x=self._time_axis(), y=y_axis, series=lines))
         caption = "A landmark is a time at which a prediction is made. The upright line marks the end of follow-up."
+        caption += _threshold_note(tracking)
         if found is not None:
             caption += " A contribution is how far one input moves the prediction from the average."
         return Figure(charts=charts, caption=caption)
@@ -134,6 +139,5 @@ class Trajectory:
         if self.explanation is None:
             return []
         values = self.tracking.table.inputs.iloc[self.steps[step]]
-        return contribution_blocks(
-            self.model, self.explanation, values, row=step, lead=self.lead, compared_with="all landmarks on average"
-        )
+        others = "a representative sample of all predictions"
+        return contribution_blocks(self.model, self.explanation, values, row=step, lead=self.lead, compared_with=others)

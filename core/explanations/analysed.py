@@ -79,7 +79,9 @@ class AnalysedExplanation:
     def of_patient(self, row: int) -> list[Block]:
         explained, inputs = self.explained, self.run.inputs[0].iloc[[row]]
         horizon = explained.explanation.times[explained.lead]
-        blocks = explain_patient(self.model, inputs, horizon, explained.background, "the cohort on average")
+        blocks = explain_patient(
+            self.model, inputs, horizon, explained.background, "a representative sample of the cohort"
+        )
         gaps = self.run.recorded_inputs[0].iloc[row].isna() & inputs.iloc[0].notna()
         if filled := [input_label(self.model, str(name)) for name, gap in gaps.items() if gap]:
             blocks.insert(1, Paragraph(text=f"Not recorded for this patient, and filled in: {listed(filled)}."))

@@ -158,7 +158,8 @@ def method_text(summary: ExplanationSummary) -> str:
     name = "SurvSHAP(t) values (Krzyziński et al. 2023)" if len(summary.times) > 1 else "SHAP values"
     return (
         f"Contributions are interventional {name} of the {'score' if summary.scale == 'score' else 'risk'}, for "
-        f"{summary.rows:,} rows drawn at random, against a background of {summary.background_rows:,} of them. A "
-        f"category counts as one input. {METHODS[summary.method]} They describe the model, not what causes the event "
+        f"{summary.rows:,} rows drawn at random, against a background of {summary.background_rows:,} that are "
+        "spread evenly from the lowest predictions to the highest. A category counts as one input. "
+        f"{METHODS[summary.method]} They describe the model, not what causes the event "
         "or what treatment would change."
     )

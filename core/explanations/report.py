@@ -44,9 +44,8 @@ class ExplanationReport:
             *overall_blocks(summary),
             *dependence_blocks(summary, MOST_DEPENDENCES),
             *group_blocks(summary),
-            Paragraph(
-                text=f"{model.method} {method_text(summary)} Rows without a prediction were left out.", style="method"
-            ),
+            Paragraph(text=f"{method_text(summary)} Rows without a prediction were left out.", style="method"),
+            Paragraph(text=model.method.partition("\n")[0], style="method"),
             Facts(items=[("Data", cohort.digest[:16]), ("Model", model.digest[:16])]),
         ]
         return Document(

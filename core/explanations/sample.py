@@ -14,6 +14,7 @@ from ...validation.arrays import Floats, Ints
 
 MOST_EXPLAINED, FEWEST_EXPLAINED, MOST_TIMES = 1_000, 100, 20
 BACKGROUND_ROWS, SMALL_BACKGROUND_ROWS = 100, 30
+_SCORED_ROWS = 20_000
 # The exact method for sums costs the square of the width; this keeps a wide model to a few seconds.
 _WIDTH_SQUARED_BY_ROWS = 1_000_000
 
@@ -66,19 +67,36 @@ def explained_times(model: Model, horizons: Sequence[Duration]) -> tuple[list[Du
     return [*times], times.index(covered[0])
 
 
-def draw_rows(model: Model, inputs: pd.DataFrame, most: int, seed: int, weight: Floats | None = None) -> Ints:
-    """A random choice, in random order, of rows that have a prediction. With sampling weights it is drawn with
-    replacement, so that it stands for the population."""
-    random, usable = np.random.default_rng(seed), np.flatnonzero(np.isfinite(model.score(inputs)))
-    if weight is not None and len(usable) and np.ptp(weight) > 0:
-        rows = random.choice(usable, most, p=weight[usable] / weight[usable].sum())
+def _drawn_rows(model: Model, inputs: pd.DataFrame, seed: int, weight: Floats | None) -> tuple[Ints, Floats]:
+    """Rows that have a prediction, in random order, and their scores. Of a large cohort, only some are scored.
+
+    With sampling weights they are drawn with replacement, so that they stand for the population."""
+    random, total = np.random.default_rng(seed), len(inputs)
+    if weight is not None and np.ptp(weight) > 0:
+        order = random.choice(total, max(total, _SCORED_ROWS), p=weight / weight.sum())
     else:
-        rows = random.choice(usable, min(most, len(usable)), replace=False)
-    if not len(rows):
-        raise InputError(
-            f"No row has every input of '{model.name}', so there is nothing to explain. Check the columns."
-        )
-    return rows
+        order = random.permutation(total)
+    scores = model.score(inputs.iloc[order[:_SCORED_ROWS]])
+    if len(order) > _SCORED_ROWS and np.isfinite(scores).sum() < MOST_EXPLAINED:
+        scores = model.score(inputs)[order]
+    if not len(usable := np.flatnonzero(np.isfinite(scores))):
+        raise InputError(f"No row has every input of '{model.name}', so there is nothing to explain. Check them.")
+    return order[usable], scores[usable]
+
+
+def _evenly_spread(rows: Ints, scores: Floats, count: int) -> Ints:
+    """The middle row of each of `count` equal bands of score. Their mean prediction is then close to the cohort's,
+    which that of as many random rows can miss by a tenth."""
+    count = min(count, len(rows))
+    return rows[np.argsort(scores, kind="stable")[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]]
+
+
+def background_of(model: Model, inputs: pd.DataFrame, times: Sequence[Duration | None], seed: int) -> pd.DataFrame:
+    """For explaining rows while someone waits: smaller unless the model's structure makes it cheap."""
+    drawn = _drawn_rows(model, inputs, seed, None)
+    background = inputs.iloc[_evenly_spread(*drawn, BACKGROUND_ROWS)]
+    is_cheap = affordable_rows(model, background, times) is None
+    return background if is_cheap else inputs.iloc[_evenly_spread(*drawn, SMALL_BACKGROUND_ROWS)]
 
 
 def explain_sample(
@@ -86,14 +104,14 @@ def explain_sample(
 ) -> Explained:
     """Explain as many patients as take a few seconds, against a background from the same cohort."""
     times, lead = explained_times(model, horizons)
-    rows = draw_rows(model, inputs, MOST_EXPLAINED, seed, weight)
-    background = inputs.iloc[rows[:BACKGROUND_ROWS]]
+    rows, scores = _drawn_rows(model, inputs, seed, weight)
+    background = inputs.iloc[_evenly_spread(rows, scores, BACKGROUND_ROWS)]
     most = affordable_rows(model, background, times)
-    if most is not None and most < FEWEST_EXPLAINED:
-        background = background.iloc[:SMALL_BACKGROUND_ROWS]
-    elif most is None:
+    if most is None:
         most = _WIDTH_SQUARED_BY_ROWS // len(model.inputs) ** 2 if model.link else MOST_EXPLAINED
-    rows = np.sort(rows[: max(most, FEWEST_EXPLAINED)])
+    elif most < FEWEST_EXPLAINED:
+        background = inputs.iloc[_evenly_spread(rows, scores, SMALL_BACKGROUND_ROWS)]
+    rows = np.sort(rows[: min(max(most, FEWEST_EXPLAINED), MOST_EXPLAINED)])
     chosen = inputs.iloc[rows].reset_index(drop=True)
     found = explain(model, chosen, background=background, times=times, seed=seed)
     return Explained(model, found, rows, chosen, background, lead)

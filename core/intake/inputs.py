@@ -15,7 +15,7 @@ from ...data.roles import Roles
 from ...models.model import Model
 from ...validation.arrays import Floats
 from ..prediction.typical import typical_values
-from .mapping import mapped_cohort, source_columns
+from .mapping import mapped_cohort, source_columns, source_headers
 
 _OF_INPUTS = {"missing_column", "ambiguous_format", "beyond_limit", "missing_code", "not_a_number", "unknown_level"}
 _OF_INPUTS |= {"risk_range", "unit_mismatch", "mixed_units", "code_mismatch"}
@@ -54,34 +54,37 @@ class Inputs:
 def inspect_inputs(cohort: Cohort, shaping: Shaping, models: Sequence[Model]) -> Inputs:
     inputs = {name: variable for model in models for name, variable in model.inputs.items()}
     mapped = mapped_cohort(cohort, shaping, inputs)
-    sources = tuple(match_names(source_columns(shaping), mapped.kinds).values())
-    applied = tuple(map(_applied, models))
-    inspection = Inspection(mapped, Roles(event=""), models=applied, sources=sources, expect=Expectations(allowance=0))
-    return Inputs(cohort, mapped, run_checks(inspection, shaping.overrides, only=_OF_INPUTS), frozenset(inputs))
+    inspection = Inspection(
+        mapped,
+        Roles(event=""),
+        models=tuple(map(_applied, models)),
+        sources=tuple(match_names(source_columns(shaping), mapped.kinds).values()),
+        headers=source_headers(shaping),
+        expect=Expectations(allowance=0),
+    )
+    # Under a logarithm, a wrong unit can leave the risks believable. A default or a worked example can still expose
+    # it, though one such value is too little to confirm a unit.
+    hinted = replace(inspection, models=tuple(map(_with_typical_values, inspection.models, models)))
+    checks = run_checks(hinted, shaping.overrides, only=_OF_INPUTS) + run_checks(inspection, only={"unit_unstated"})
+    return Inputs(cohort, mapped, checks, frozenset(inputs))
 
 
 def checked_inputs(cohort: Cohort, shaping: Shaping, models: Sequence[Model]) -> Cohort:
     return inspect_inputs(cohort, shaping, models).accepted()
 
 
-def inputs_and_doubts(cohort: Cohort, shaping: Shaping, models: Sequence[Model]) -> tuple[Cohort, list[str]]:
-    inputs = inspect_inputs(cohort, shaping, models)
-    return inputs.accepted(), list(map(str, inputs.doubts))
-
-
 def _applied(model: Model) -> Applied:
-    """Risks are probed early in follow-up, when no sound model expects nearly everyone to have had the event.
-
-    Under a logarithm, a wrong unit can leave the risks believable. So each input is also held against whatever value
-    the model's file gives for it, if only that of a worked example."""
+    """Risks are probed early in follow-up, when no sound model expects nearly everyone to have had the event."""
     time = model.times[len(model.times) // 2 if model.continuous else 0] if model.times else None
 
     def predict(inputs: pd.DataFrame) -> Floats:
         return model.risk(inputs, [time])[:, 0] if model.gives_risk else model.score(inputs)
 
-    typical = typical_values(model)
-    inputs = {
-        name: variable.model_copy(update={"typical": typical.get(name)}) for name, variable in model.inputs.items()
-    }
     score = model.score if model.link else None
-    return Applied(model.name, inputs, None, is_risk=model.gives_risk, predict=predict, score=score)
+    return Applied(model.name, model.inputs, None, is_risk=model.gives_risk, predict=predict, score=score)
+
+
+def _with_typical_values(applied: Applied, model: Model) -> Applied:
+    typical = typical_values(model)
+    inputs = {name: own.model_copy(update={"typical": typical.get(name)}) for name, own in model.inputs.items()}
+    return replace(applied, inputs=inputs)

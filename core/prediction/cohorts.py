@@ -32,7 +32,13 @@ class Predictions:
     table: pd.DataFrame
     column: str
     summary: str
-    warnings: list[str]
+    doubts: list[str]
+    notes: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the checks doubted, and then the notes on single rows, each with its count."""
+        return [*self.doubts, *self.notes]
 
     def ranked(self, top: int | None = None, at_least: float | None = None) -> pd.DataFrame:
         """Highest first. Equal risks share a rank, and are listed or left out together."""
@@ -70,7 +76,7 @@ def predict_cohort(checked: Inputs, model: Model, times: Sequence[Duration | Non
         else "The model has no baseline, so its score only ranks: higher means more at risk."
     )
     table = pd.concat([cohort.frame().rename(columns=renamed), new], axis=1)
-    return Predictions(model, table, column, summary, [*map(str, checked.doubts), *warnings])
+    return Predictions(model, table, column, summary, [*map(str, checked.doubts)], warnings)
 
 
 def _notes(model: Model, inputs: pd.DataFrame, lacking: Flags) -> tuple[pd.Series, list[str]]:

@@ -78,21 +78,16 @@ def _ask_study(cohort: Cohort, model: Model) -> Study | None:
     when = draft.widget(left.selectbox, "When each row was measured", "measured_at", options=timed, index=None)
     windows = list(dict.fromkeys([*draft.get("horizons", []), "1d", "7d", "14d"]))
     windows = draft.widget(middle.multiselect, "Risk within the next", "horizons", [], options=windows, **free)
-    draft.widget(right.text_input, "Predict every", "landmark_step", "", placeholder="The usual gap, or like 1d or 6h")
-    dates = [name for name in timed if cohort.kinds[name] == "date"]
-    if when in dates:
-        draft.widget(
-            left.selectbox,
-            "Time runs from",
-            "start",
-            options=dates,
-            index=None,
-            placeholder="Index date or first record",
-        )
+    label = f"Predict every ({draft.get('time_unit') or 'days'}, or like 6h)"
+    draft.widget(right.text_input, label, "landmark_step", "", placeholder="The usual gap between rows")
+    left, middle, right = st.columns(3)
+    _threshold(left, model)
+    draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=columns, placeholder="None")
+    if when in (dates := [name for name in timed if cohort.kinds[name] == "date"]):
+        box = {"options": dates, "index": None, "placeholder": "Index date or first record"}
+        draft.widget(right.selectbox, "Time runs from", "start", **box)
     else:
         draft.update(start=None)
-    draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=columns, placeholder="None")
-    _threshold(right, model)
     if (other := _other_outcome(cohort)) is None or not (when and windows):
         st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return None
@@ -100,21 +95,18 @@ def _ask_study(cohort: Cohort, model: Model) -> Study | None:
 
 
 def _threshold(place: Any, model: Model) -> None:
-    key, other, factor = (
-        ("thresholds", "alert_thresholds", 100) if model.gives_risk else ("alert_thresholds", "thresholds", 1)
-    )
-    limits = {"min_value": 0.01, "max_value": 99.99} if model.gives_risk else {}
+    """A risk is typed in percent. A study keeps thresholds for risks and for scores apart."""
+    box: dict[str, Any] = {"value": None, "format": "%g", "placeholder": "No alerts"}
+    if model.gives_risk:
+        label, key, unused, factor = "Alert at a risk of (%)", "thresholds", "alert_thresholds", 100
+        box |= {"min_value": 0.01, "max_value": 99.99, "step": 1.0}
+    else:
+        label, key, unused, factor = "Alert at a score of", "alert_thresholds", "thresholds", 1
     before = list(draft.get(key) or [])
     value = draft.widget(
-        place.number_input,
-        "Alert at a risk of (%)" if model.gives_risk else "Alert at a score of",
-        f"_alert_{key}",
-        float(factor * before[0]) if before else None,
-        value=None,
-        placeholder="No alerts",
-        **limits,
+        place.number_input, label, f"_alert_{key}", float(factor * before[0]) if before else None, **box
     )
-    draft.update(**{key: [] if value is None else [round(value / factor, 10), *before[1:]], other: []})
+    draft.update(**{key: [] if value is None else [round(value / factor, 10), *before[1:]], unused: []})
 
 
 def _other_outcome(cohort: Cohort) -> dict[str, Any] | None:

@@ -7,7 +7,7 @@ from ...core.jobs.jobs import start_job
 from ...core.store.models import find_model
 from ...core.store.runs import run_file
 from ...core.study.study import Study
-from ..shell.navigation import PagePlan
+from ..shell.navigation import PagePlan, next_step
 from ..widgets import draft
 from ..widgets.current import current_cohort, current_models, current_study
 from ..widgets.jobs import await_job
@@ -16,10 +16,10 @@ from ..widgets.reports import report_downloads, show_section
 from ..widgets.text import literal
 
 _CHOICES = {
-    "auto": "As far as the data support",
-    "baseline": "The baseline only",
-    "slope": "Baseline and slope",
-    "refit": "Refit its inputs",
+    "auto": ("As far as the data support", "The smallest of the other three changes that fits about as well as any."),
+    "baseline": ("The baseline only", "Moves every risk up or down, so that their average is right."),
+    "slope": ("Baseline and slope", "Also spreads the risks out, or draws them together."),
+    "refit": ("Refit its inputs", "Also weighs each input anew. This needs the most events."),
 }
 
 
@@ -35,16 +35,16 @@ def update_page() -> None:
         "_update",
         "auto",
         options=_CHOICES,
-        format_func=_CHOICES.get,
+        format_func=lambda choice: _CHOICES[choice][0],
         horizontal=True,
-        help="The first choice takes the smallest change that a closed test supports.",
     )
+    st.caption(_CHOICES[step][1])
     study = current_study(update=step)
     settings = study.model_dump(mode="json")
     done, run = draft.get("_updated") or (None, "")
     if done == settings:
         _show(study, run)
-    elif st.button("Update", type="primary"):
+    elif next_step("Update the model", note="This also validates it again, and writes a new report."):
         draft.update(_updating=settings, _update_job=start_job("validate", {"study": settings}))
         st.rerun()
 
@@ -53,13 +53,13 @@ def _show(study: Study, run: str) -> None:
     with st.container(horizontal=True):
         report_downloads(run, primary=False)
     show_section(run, "updating")
-    results = draft.remembered("updated", run, lambda: run_file(run, "results.json"))
-    if (updating := read_updating(results)) is not None and not why_nothing_to_save(updating):
+    updating = draft.remembered("updated", run, lambda: read_updating(run_file(run, "results.json")))
+    if updating and not why_nothing_to_save(updating):
         with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
-            _save(study, run, results)
+            _save(study, run)
 
 
-def _save(study: Study, run: str, results: bytes) -> None:
+def _save(study: Study, run: str) -> None:
     saved_from, digest = draft.get("_new_version") or (None, "")
     if saved_from == run and (stored := find_model(digest)):
         if st.button("Validate it on another cohort", type="primary"):
@@ -70,11 +70,11 @@ def _save(study: Study, run: str, results: bytes) -> None:
         )
         return
     saving = st.button("Save as a new version", type="primary")
-    hint = "Its name, if not the same as its parent's"
+    hint = "A new name (optional)"
     box = {"max_chars": 100, "width": 360, "label_visibility": "collapsed", "placeholder": hint}
     name = draft.widget(st.text_input, "Name of the new version", "_version_name", "", **box)
     if saving:
-        draft.update(_new_version=[run, save_new_version(study, results, name)[1].digest])
+        draft.update(_new_version=[run, save_new_version(study, run_file(run, "results.json"), name)[1].digest])
         st.rerun()
 
 

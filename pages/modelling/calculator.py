@@ -66,6 +66,7 @@ def _show_drivers(model: Model, patient: dict[str, object], time: Duration | Non
     drivers, usual = st.container(), draft.remembered("comparison", model.digest, lambda: comparison_values(model))
     hints = {name: value_in_words(usual.get(name, "As the patient")) for name in model.inputs}
     with st.expander("The comparison patient", expanded=len(usual) < len(hints)):
+        st.caption("The grey values come from the model's file. Enter others to compare with anyone you like.")
         other = ask_patient(model, f"{key}:other", hints=hints)
     asked = (key, patient, other, time)
     with drivers:

@@ -15,7 +15,7 @@ from ..shell.navigation import PagePlan, go_to, next_step
 from ..widgets import draft
 from ..widgets.claims import claims_form, scoring_form
 from ..widgets.cohorts import second_cohort
-from ..widgets.current import current_cohort
+from ..widgets.current import current_cohort, other_columns
 from ..widgets.document import show_sections
 from ..widgets.jobs import await_job
 from ..widgets.models.sources import model_download, opened_model, validate_elsewhere
@@ -33,43 +33,57 @@ _FILES = {
 
 
 def develop_page() -> None:
-    from ...core.development.examples import example_settings
-    from ...core.development.form import typed_recipe, why_recipe_misfits
+    from ...core.development.form import typed_recipe, why_not_ready
     from ...models.training.recipe import read_recipe, recipe_files
 
     st.title("Develop a model")
     if finished := await_job("_develop_job"):
         draft.update(_developed=finished, _run=finished["run"])
     if (developed := draft.get("_developed")) and find_model(developed["model"].removeprefix(STORED)):
-        _outcome(developed)
+        _outcome(developed["run"], developed["model"])
         return
-    st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
     recipes = draft.remembered("recipes", None, lambda: {name: read_recipe(name) for name in recipe_files()})
-    usual = "parsimonious-survival" if _has_follow_up() else "tiered-risk"
-    left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
-    name = draft.widget(left.selectbox, "Recipe", "_recipe", usual, options=list(recipes), format_func=_in_words)
-    name = name or usual
-    budget = draft.widget(middle.selectbox, "Effort", "_budget", "default", options=_BUDGETS, format_func=_BUDGETS.get)
-    st.caption(literal(recipes[name].about))
-    if right.button("Try it on an example", width="stretch"):
-        _start(example_settings(name))
+    name, budget = _ask_recipe({name: recipe.about for name, recipe in recipes.items()})
     if name == "claims-nowcast" and draft.widget(st.toggle, "Start from a table of coded events", "_claims", False):
         cohort, settings = claims_form()
-    elif not (draft.get("cohort") and draft.get("event")):
-        if next_step("Choose a cohort", note="One row per patient, with what happened to them."):
-            draft.update(_purpose="develop", _recipe=None if name == usual else name)
-            go_to("cohort")
-        return
-    else:
+    elif draft.get("cohort") and draft.get("event"):
         cohort = current_cohort()
-        settings = _cohort_form(cohort, bool(recipes[name].admission))
-    text = recipe_files()[name].read_text(encoding="utf-8")
-    settings |= _options(cohort, name, text)
-    has_follow_up = any(map(settings.get, ("time", *END_DATES)))
-    misfit = why_recipe_misfits(recipes[name], has_follow_up=has_follow_up) if settings["recipe"] == text else ""
-    if next_step("Develop the model", waiting_for=misfit):
-        recipe = typed_recipe(settings["recipe"], name)
+        settings = _cohort_form(cohort, dynamic=bool(recipes[name].admission))
+    else:
+        if next_step("Choose a cohort", note="One row per patient, with what happened to them."):
+            _choose_cohort(name)
+        return
+    settings |= _more_options(cohort, name)
+    with st.expander("Edit the recipe"):
+        own = recipe_files()[name].read_text(encoding="utf-8")
+        text = draft.widget(st.text_area, "Its steps", f"_recipe:{name}", own, height=420)
+    recipe = draft.remembered("recipe", (name, text), lambda: typed_recipe(text, name))
+    if next_step("Develop the model", waiting_for=why_not_ready(recipe, settings)):
         _start(settings | {"recipe": recipe.model_dump(mode="json"), "budget": budget})
+
+
+def _ask_recipe(about: dict[str, str]) -> tuple[str, str]:
+    """Its name, and the effort to spend."""
+    from ...core.development.examples import example_settings
+
+    st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
+    left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
+    name = draft.widget(left.selectbox, "Recipe", "_recipe", _usual_recipe(), options=about, format_func=_in_words)
+    budget = draft.widget(middle.selectbox, "Effort", "_budget", "default", options=_BUDGETS, format_func=_BUDGETS.get)
+    st.caption(literal(about[name]))
+    if right.button("Try it on an example", width="stretch"):
+        _start(example_settings(name))
+    return name, budget
+
+
+def _usual_recipe() -> str:
+    return "parsimonious-survival" if _has_follow_up() else "tiered-risk"
+
+
+def _choose_cohort(recipe: str | None) -> None:
+    """Unless the user picked a recipe, the one offered on their return is the usual one for that cohort."""
+    draft.update(_purpose="develop", _recipe=None if recipe == _usual_recipe() else recipe)
+    go_to("cohort")
 
 
 def _has_follow_up() -> bool:
@@ -87,9 +101,12 @@ def _start(settings: dict[str, Any]) -> None:
     st.rerun()
 
 
-def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
+def _cohort_form(cohort: Cohort, *, dynamic: bool) -> dict[str, Any]:
     settings = {key: value for key, value in draft.settings().items() if key in DataSettings.model_fields}
-    st.subheader(literal(f"On {cohort.name}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(literal(f"Predict '{draft.get('event')}' in {cohort.name}"), width="content")
+        if st.button("Change the cohort"):
+            _choose_cohort(draft.get("_recipe"))
     names = [name for name in cohort.kinds if name not in map(draft.get, ("id", "event", "time"))]
     if _has_follow_up():
         label, example = "Risk by when? (horizon)", "For example 5y, or 30d"
@@ -110,43 +127,31 @@ def _cohort_form(cohort: Cohort, dynamic: bool) -> dict[str, Any]:
         return settings | {"external": second_cohort("A file with the same columns", "_external")}
 
 
-def _options(cohort: Cohort, name: str, text: str) -> dict[str, Any]:
+def _more_options(cohort: Cohort, name: str) -> dict[str, Any]:
+    resamplers = {"options": _RESAMPLERS, "format_func": _RESAMPLERS.get}
+    keep_rows = "Let KNN or SVM win, although its model file holds patient rows"
     with st.expander("More options"):
-        settings = {
-            "resample": draft.widget(
-                st.selectbox,
-                "Balance a yes or no outcome",
-                "_resample",
-                "",
-                options=list(_RESAMPLERS),
-                format_func=_RESAMPLERS.get,
-            ),
+        return {
             "model_name": draft.widget(st.text_input, "Name of the model", "_model_name", "", placeholder=name),
             "thresholds": ask_numbers("At what risk would you act? (%)", "thresholds"),
-            "subgroups": draft.widget(
-                st.multiselect, "Subgroups to compare", "subgroups", [], options=list(cohort.kinds)
-            ),
-            "allow_patient_data": draft.widget(
-                st.checkbox, "Let KNN or SVM win, although its model file holds patient rows", "_keep_rows", False
-            ),
+            "subgroups": draft.widget(st.multiselect, "Subgroups", "subgroups", [], options=other_columns(cohort)),
+            "resample": draft.widget(st.selectbox, "Balance a yes or no outcome", "_resample", "", **resamplers),
+            "allow_patient_data": draft.widget(st.checkbox, keep_rows, "_keep_rows", False),
         }
-    with st.expander("Edit the recipe"):
-        return settings | {"recipe": draft.widget(st.text_area, "Its steps", f"_recipe:{name}", text, height=420)}
 
 
-def _outcome(developed: dict[str, Any]) -> None:
-    run = developed["run"]
-    st.success("The model is registered, and can be chosen wherever a model is asked for.")
+def _outcome(run: str, model: str) -> None:
     with st.container(horizontal=True):
-        report_downloads(run, _FILES)
-        model_download(opened_model(developed["model"]))
-        if st.button("Validate it on another cohort"):
-            validate_elsewhere(developed["model"])
+        report_downloads(run, _FILES, primary=False)
+        model_download(opened_model(model))
         if st.button("Develop another model"):
             draft.update(_developed=None)
             st.rerun()
+    note = "The model is registered, and can be chosen wherever a model is asked for."
+    if next_step("Validate it on another cohort", note=note):
+        validate_elsewhere(model)
     if "claims.yaml" in stored_files(run):
-        scoring_form(run, developed["model"])
+        scoring_form(run, model)
     show_sections(stored_document(run).sections, run)
 
 

@@ -4,14 +4,16 @@ import streamlit as st
 
 from ...core.intake.inputs import Inputs, inspect_inputs
 from ...core.intake.mapping import mapped_cohort
+from ...core.intake.typed_rules import amended_mapping
 from ...core.prediction.cohorts import Predictions, predict_cohort
 from ...core.prediction.files import csv_bytes
 from ...data.cohort import Cohort
-from ...data.mapping.rules import Shaping
+from ...data.mapping.rules import ColumnRule, Shaping
 from ...models.model import Model
 from ..shell.navigation import PagePlan
 from ..widgets import draft
 from ..widgets.downloads import patient_download
+from ..widgets.findings import show_finding
 from ..widgets.matching import match_inputs
 from ..widgets.models.patient_form import ask_horizon
 from ..widgets.models.sources import about_model, opened_model, pick_model
@@ -34,7 +36,8 @@ def predict_page() -> None:
     with right:
         time = ask_horizon(model, f"_predict:{source}:horizon")
     about_model(model, "predict:about")
-    if not (upload := ask_file("A file with one row per patient", "predict")) or not (cohort := read_upload(upload)[0]):
+    upload = ask_file("A file with one row per patient", "predict")
+    if not upload or not (cohort := read_upload(upload, "predict")[0]):
         return
     if (inputs := _settled_inputs(cohort, model, f"predict:{source}:{upload.file_id}")) is None:
         return
@@ -44,7 +47,7 @@ def predict_page() -> None:
 
 
 def _settled_inputs(cohort: Cohort, model: Model, key: str) -> Inputs | None:
-    """None until every input has its column and no check stops the prediction."""
+    """None until every input has its column."""
     spelled = draft.remembered("spelled", (cohort, key), lambda: mapped_cohort(cohort, Shaping(), model.inputs))
     answers = match_inputs(spelled, model.inputs, key)
     if len(rules := {name: rule for name, rule in answers.items() if rule}) < len(answers):
@@ -52,14 +55,32 @@ def _settled_inputs(cohort: Cohort, model: Model, key: str) -> Inputs | None:
         return None
     if rules and not draft.widget(st.checkbox, "These matches are right", f"{key}:confirmed", False, private=True):
         return None
-    shaping = Shaping(mapping=rules)
-    return draft.remembered("inputs", (cohort, key, shaping), lambda: inspect_inputs(cohort, shaping, [model]))
+    return _checked_inputs(cohort, model, rules, key)
+
+
+def _checked_inputs(cohort: Cohort, model: Model, rules: dict[str, ColumnRule], key: str) -> Inputs | None:
+    """Shows what the checks found, with the ways to settle it. None while one stops the prediction."""
+    remedies, overrides = draft.get(f"_{key}:remedies", {}), f"_{key}:overrides"
+    mapping = amended_mapping(Shaping(mapping=rules), Shaping(mapping=remedies).mapping)
+    shaping = Shaping(mapping=mapping, overrides=draft.get(overrides, {}))
+    inputs = draft.remembered("inputs", (cohort, key, shaping), lambda: inspect_inputs(cohort, shaping, [model]))
+
+    def amend(change: dict[str, ColumnRule]) -> None:
+        draft.update(**{f"_{key}:remedies": amended_mapping(Shaping(mapping=remedies), change)})
+
+    for name, rule in Shaping(mapping=remedies).mapping.items():
+        if st.button(literal(f"Undo for '{name}': {rule}"), key=f"undo:{name}"):
+            draft.update(**{f"_{key}:remedies": {other: kept for other, kept in remedies.items() if other != name}})
+            st.rerun()
+    for place, finding in enumerate([*inputs.stops, *inputs.doubts]):
+        show_finding(finding, f"{key}:{finding.key}:{place}", amend=amend, overrides_key=overrides)
+    return None if inputs.stops else inputs
 
 
 def _show(found: Predictions) -> None:
     st.success(literal(found.summary))
-    if found.warnings:
-        st.warning(literal("\n".join(found.warnings)))
+    if found.notes:
+        st.warning(literal("\n".join(found.notes)))
     about = f"predictions of {found.model.name}"
     patient_download("Download every row", "risks.csv", lambda: csv_bytes(found.table), about=about, type="primary")
     st.subheader("Highest risk first")
@@ -74,6 +95,7 @@ def _show(found: Predictions) -> None:
     st.dataframe(
         ranked.head(_MOST_SHOWN).astype(object).infer_objects(),
         hide_index=True,
+        placeholder="",
         column_order=list(dict.fromkeys([ranked.columns[0], found.column, *ranked.columns])),
         column_config={"risk": st.column_config.NumberColumn(format="percent")},
     )

@@ -25,6 +25,7 @@ def plan_page() -> None:
     loss = _ask(
         third, "Chance of being lost before the horizon (%)", 0.0, min_value=0.0, max_value=95.0, step=5.0, format="%g"
     )
+    first, second, _ = st.columns(3)
     threshold = _ask(first, "Risk at which you would act (%)", None, min_value=0.01, **percent, **optional)
     patients = _ask(second, "Patients you expect to have", None, min_value=1, max_value=10**9, step=100, **optional)
     expected = Expectation(

@@ -8,7 +8,7 @@ def test_each_view_of_the_explain_page(screen):
     for view, text, charts in [
         ("Overall", "Positive lymph nodes moves the predicted risk at 5 years most", 4),
         ("One input", "", 1),
-        ("One patient", "for the cohort on average", 2),
+        ("One patient", "sample of the cohort", 2),
         ("By group", "by menopause", 0),
         ("Effect on accuracy", "relies most on Positive lymph nodes", 2),
     ]:

@@ -6,6 +6,7 @@ from cohortlens.core.store.models import list_models, save_model
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.models.composed import ComposedModel
 from cohortlens.models.description import Description
+from cohortlens.models.formula.model import formula_model
 from cohortlens.models.loading import write_model
 from cohortlens.models.parts.estimators import Hazards, Linear
 
@@ -30,7 +31,7 @@ def test_the_calculator_keeps_a_patient_over_a_reload_saves_nothing_and_clears(s
 
 def test_a_pasted_table_is_proved_before_it_is_saved_and_its_patient_is_the_one_to_compare_with(screen):
     page = screen("modelling.library").set("View", "Add a table of coefficients")
-    fill(page, Paste="Term\tcoef\nage\t0.08\nSex\n F\tRef\n M\t0.4", Kind="cox", Baseline="5y=0.6703")
+    fill(page, Paste="Term  coef\nage  0.08\nSex\n  F  Ref\n  M  0.4", Kind="cox", Baseline="5y=0.6703")
     fill(page, centred="No", Age=70, Sex="M").set("source's", "45%")
     assert "centred" in page.warning[0].value and not page.button
     page = fill(page, centred="Yes", average=5.6).reloaded().press("Save the model")
@@ -72,3 +73,13 @@ def test_predicting_for_an_upload_outlives_a_reload_and_stores_no_cohort(screen,
     page.set("Column for age", "how old").set("matches are right", True).set("How many", 5)
     listed = page.reloaded().dataframe[0].value
     assert listed["risk"][:5].tolist() == pytest.approx(cohort.risk.nlargest(5).tolist()) and not list_cohorts()
+
+
+def test_a_stop_on_the_predict_page_can_be_settled_there_and_undone(screen):
+    formula = {"format": 1, "name": "kidney", "link": "logistic", "inputs": {"creatinine": {"default": 1}}}
+    source = save_model(formula_model(formula | {"linear_predictor": "-4 + 0.4*log(creatinine)"}))
+    content = "\n".join(["creatinine", *map(str, range(60, 120))]).encode()
+    page = screen("modelling.predict").set("Model", source).upload("ward.csv", content)
+    assert "another unit" in page.error[0].value and not page.dataframe
+    assert page.press("Convert by").reloaded().dataframe[0].value["risk"].max() == pytest.approx(0.0202, abs=1e-4)
+    assert not page.press("Undo").dataframe

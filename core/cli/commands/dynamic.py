@@ -31,27 +31,31 @@ def dynamic(
     risks: Annotated[Path | None, option("--predictions", "FILE.csv", "Also write each patient's predictions.")] = None,
 ) -> None:
     """Follow patients through a long table of measurements or scores. Each --horizon is a window from a landmark."""
-    from ...dynamic.tracking import track
-    from ...report.report import write_files
-    from ...sources.models import open_choice
+    from ...dynamic.report import DynamicReport
+    from ...prediction.files import write_patient_file
     from ...store.audit import record_patient_export
-    from ...study.models import ModelChoice
-    from ...study.study import make_study
 
     merged = merged_settings(settings, cohort, study)
     if not merged.get("measured_at"):
         raise InputError("Name the column that says when each row was measured, with --measured-at.")
-    first = next((ModelChoice.model_validate(choice) for choice in settings.get("models", ())), None)
-    if "thresholds" in settings and (merged.get("alert_thresholds") or (first and not open_choice(first).gives_risk)):
+    if "thresholds" in settings and _judges_a_score(merged):
         merged["alert_thresholds"] = merged.pop("thresholds")
     if risks:
         if risks.suffix.lower() != ".csv" or risks.exists():
             raise InputError(f"--predictions '{risks}' must name a new file that ends in .csv. Choose another name.")
         require_writable(risks.parent)
-    run_and_save(merged, out)
-    if risks:
-        content = record_patient_export(risks.name, track(make_study(merged)).csv())
-        write_files(risks.parent, {risks.name: content})
+    report = run_and_save(merged, out)
+    if risks and isinstance(report, DynamicReport):
+        write_patient_file(risks, record_patient_export(risks.name, report.tracking.csv()))
+
+
+def _judges_a_score(settings: Settings) -> bool:
+    from ....data.specifications import specify
+    from ...sources.models import open_choice
+    from ...study.models import ModelChoice
+
+    choices = [specify(ModelChoice, choice, "The study cannot be run") for choice in settings["models"][:1]]
+    return any(not open_choice(choice).gives_risk for choice in choices)
 
 
 def register(app: typer.Typer) -> None:

@@ -26,7 +26,7 @@ def predict(
 ) -> None:
     """Predict for every row of a cohort."""
     from ...prediction import api
-    from ...prediction.files import csv_bytes
+    from ...prediction.files import csv_bytes, write_patient_file
     from ...store import audit
 
     if (top is not None or threshold is not None) and ranked is None or (top is not None and top < 1):
@@ -49,12 +49,6 @@ def require_free(outputs: list[Path], inputs: list[Path]) -> None:
         if path.is_dir() or path.suffix.lower() != ".csv":
             raise InputError(f"'{path}' is not the name of a CSV file. Give one like risks.csv.")
         require_writable(path.parent)
-
-
-def write_patient_file(path: Path, content: bytes) -> None:
-    from ...prediction import files
-
-    files.write_patient_file(path, content)
 
 
 def register(app: typer.Typer) -> None:

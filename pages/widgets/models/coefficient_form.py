@@ -10,8 +10,9 @@ from ....core.store.models import save_model
 from ....data.cohort import Cohort
 from ....data.errors import InputError
 from ....data.variables import Variable
-from ....models.formula.coefficient_table import Known, Row, read_table
+from ....models.formula.coefficient_table import Row, read_table
 from ....models.formula.model import FormulaModel
+from ....models.formula.printed_terms import Known
 from ....models.formula.transcription import (
     known_columns,
     printed_levels,
@@ -31,14 +32,13 @@ _CENTRINGS = {
     "No": "It is for a patient whose terms are all zero. Usual for Fine-Gray, and R's basehaz(centered = FALSE).",
     "Yes": "It is for the average patient. Usual in papers, lifelines and R's survfit.",
 }
-_EXAMPLE = "Term\tHazard ratio (95% CI)\nAge, per 10 years\t1.35 (1.21-1.50)\nSex\n  Female\tReference\n  Male\t1.49"
+_EXAMPLE = "Term   Hazard ratio\nAge, per 10 years   1.35\nSex\n  Female   Reference\n  Male   1.49"
 
 
 def coefficient_form(key: str, cohort: Cohort | None = None) -> str | None:
     """Gives the registered model's reference once it has been proved and saved."""
-    text = draft.widget(
-        st.text_area, "Paste the table, with its header", f"_{key}:table", "", height=170, placeholder=_EXAMPLE
-    )
+    label = "Paste the table with its header, or type it with two spaces between the columns"
+    text = draft.widget(st.text_area, label, f"_{key}:table", "", height=170, placeholder=_EXAMPLE)
     if not text.strip():
         return None
     known = draft.remembered("known columns", cohort, lambda: known_columns(cohort) if cohort else {})
@@ -78,8 +78,8 @@ def _checked_rows(rows: list[Row], key: str) -> list[Row]:
     return rows
 
 
-def _number(place: Any, label: str, key: str) -> float | None:
-    return draft.widget(place.number_input, label, f"_{key}", value=None, format="%g")
+def _number(place: Any, label: str, key: str, **box: Any) -> float | None:
+    return draft.widget(place.number_input, label, f"_{key}", value=None, format="%g", **box)
 
 
 def _inputs(rows: list[Row], known: Known, key: str) -> dict[str, Variable]:
@@ -99,8 +99,8 @@ def _inputs(rows: list[Row], known: Known, key: str) -> dict[str, Variable]:
         for name in [name for name, variable in inputs.items() if not variable.levels]:
             left, middle, right = st.columns(3)
             unit = draft.widget(left.text_input, literal(f"Unit of {name}"), f"_{key}:unit:{name}", "")
-            low = _number(middle, "Lowest", f"{key}:low:{name}")
-            high = _number(right, "Highest", f"{key}:high:{name}")
+            low = _number(middle, literal(f"Lowest {name}"), f"{key}:low:{name}")
+            high = _number(right, literal(f"Highest {name}"), f"{key}:high:{name}")
             if low is not None and high is not None and low >= high:
                 raise InputError(f"The lowest value of '{name}' is not below its highest. Correct them.")
             inputs[name] = Variable(unit=unit or None, range=None if low is None and high is None else (low, high))
@@ -125,6 +125,7 @@ def _model(rows: list[Row], inputs: dict[str, Variable], key: str) -> FormulaMod
             field: draft.widget(st.text_input, label, f"_{key}:{field}", "") or None for field, label in labels.items()
         }
     if link is None:
+        st.info("Next, choose the kind of model. Odds ratios come from a logistic one, and hazard ratios from Cox.")
         return None
     baseline, centre = [], None
     if link != "logistic":
@@ -145,7 +146,8 @@ def _centre(rows: list[Row], key: str) -> float | None:
     )
     if centred != "Yes":
         return None if centred is None else 0.0
-    mean = _number(st, "The average patient's linear predictor", f"{key}:mean")
+    mean = _number(st, "The average patient's linear predictor", f"{key}:mean", width=320)
+    st.caption("The sum of each coefficient times its term's mean. Papers often print it beside the baseline.")
     if mean is not None:
         return mean
     with st.expander("Or the mean of each term"):
@@ -158,7 +160,9 @@ def _proved(model: FormulaModel, key: str) -> FormulaModel | None:
     st.markdown("**Prove it on one patient** whose answer the source gives, or that you work out from it by hand")
     patient, time = ask_patient(model, f"_{key}:patient", private=False), ask_horizon(model, f"_{key}:horizon")
     label, hint = ("The source's risk", "10.5%") if model.gives_risk else ("The source's linear predictor", "1.23")
+    label += f" within {time}" if time else ""
     answer = draft.widget(st.text_input, label, f"_{key}:answer", "", placeholder=f"Like {hint}", width=260)
     if not answer or None in patient.values():
+        st.info("Enter this patient and their answer. The model can be saved once the formula gives the same.")
         return None
     return proved(model, patient, answer, time and f"{time.amount!r} {time.unit}")

@@ -70,8 +70,8 @@ def _read(upload: Upload, names: str, event: str) -> Model | str:
 
 def ask_baseline(label: str, key: str) -> list[str]:
     """Entries such as '5y=0.804'."""
-    meaning = "The chance of staying free of the event to each time. Without it, the model only ranks patients."
-    typed = draft.widget(st.text_input, label, key, "", placeholder="Like 5y=0.804; 10y=0.61", help=meaning)
+    typed = draft.widget(st.text_input, label, key, "", placeholder="Like 5y=0.804; 10y=0.61", width=320)
+    st.caption("The chance of staying free of the event to each time. Without it, the model only ranks patients.")
     return [entry for entry in typed.split(";") if entry.strip()]
 
 

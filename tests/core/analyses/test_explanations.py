@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import cohortlens
+from cohortlens.core.explanations.api import explain
 from cohortlens.core.explanations.blocks import timing_sentence
 from cohortlens.core.explanations.summary import ExplanationSummary
 
@@ -40,3 +41,10 @@ def test_a_validation_explains_its_model_and_says_what_matters_early_and_late(si
         "explanations"
         not in cohortlens.validate(simulate(), models=[formula_file], explain=False, **settings).results.details
     )
+
+
+def test_the_background_has_the_cohorts_mean_risk(simulate, formula_file):
+    cohort = simulate(700)
+    for seed in range(3):
+        summary = explain(cohort, formula_file, seed=seed).summary
+        assert summary.background_rows == 100 and abs(summary.baseline - cohort.risk.mean()) < 0.002

@@ -17,7 +17,7 @@ from sksurv.datasets import load_flchain
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
-from cohortlens.core.intake.inputs import checked_inputs, inputs_and_doubts
+from cohortlens.core.intake.inputs import checked_inputs, inspect_inputs
 from cohortlens.core.intake.preparation import prepare
 from cohortlens.core.sources.models import open_model
 from cohortlens.core.study.study import make_study
@@ -147,7 +147,8 @@ def test_mistakes_in_inputs_stop_the_run(flchain, model, change, stop):
 
 def without_outcome(frame, model):
     model = open_model(model["models"][0]["source"]) if isinstance(model, dict) else model
-    return inputs_and_doubts(cohort_from_frame(frame), Shaping(), [model])[1]
+    (inputs := inspect_inputs(cohort_from_frame(frame), Shaping(), [model])).accepted()
+    return [str(doubt) for doubt in inputs.doubts if doubt.code != "unit_unstated"]
 
 
 def test_an_implausible_mean_risk_shows_a_unit_without_any_outcome(flchain, model):

@@ -193,3 +193,4 @@ def test_a_wrong_unit_under_a_logarithm_is_refused_although_the_risks_look_ordin
     assert api.predict(cohort, model).table.risk.mean() < 0.02
     with pytest.raises(InputError, match="'creatinine' seems to be in another unit.*µmol/L to mg/dL"):
         api.predict(cohort * 88.4, model)
+    assert "looks like µmol/L, and nothing confirms" in api.predict(cohort[:10] * 88.4, model).warnings[0]
