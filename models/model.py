@@ -27,7 +27,8 @@ class Model(ABC):
     digest: str
     """SHA-256 of whatever determines the predictions."""
     method: str
-    """How a prediction is made, as a sentence for the report's Methods. Lines of term, tab and coefficient may follow."""
+    """How a prediction is made: a sentence for the Methods, and for a formula a line of term, tab and coefficient
+    for each term."""
     title: str | None = None
     citation: str | None = None
     gives_risk: bool = True

@@ -12,7 +12,7 @@ from ..composed import ComposedModel
 from ..formula.building import formula_from_coefficients, term, weighted_terms
 from ..formula.model import formula_model
 from ..model import Model
-from .source import unsupported
+from .source import not_fitted, unsupported
 
 # The distribution, the parameter that holds the linear predictor, the other one, and the sign of its log in the scale.
 _ACCELERATED = {
@@ -20,13 +20,17 @@ _ACCELERATED = {
     "LogNormalAFTFitter": ("lognormal", "mu_", "sigma_", 1),
     "LogLogisticAFTFitter": ("loglogistic", "alpha_", "beta_", -1),
 }
+# Indicators against one level. Other contrasts have other columns.
+_CATEGORY = re.compile(r"([^(]+)|C\((\w+)(?:, (?:contr\.treatment|Treatment)\b.*)?\)")
 _LONGEST_WRITTEN_CURVE = 5_000
 
 
 def lifelines_model(fitter: Any, name: str, time_unit: TimeUnit | None) -> Model:
     kind = type(fitter).__name__
-    if kind != "CoxPHFitter" and kind not in _ACCELERATED or not hasattr(fitter, "params_"):
-        raise unsupported(f"a {kind}, or one that is not fitted")
+    if kind not in ("CoxPHFitter", *_ACCELERATED):
+        raise unsupported(f"a {kind}")
+    if not hasattr(fitter, "params_"):
+        raise not_fitted(fitter)
     model = (_cox if kind == "CoxPHFitter" else _accelerated)(fitter, name, time_unit or "days")
     fits_a_formula = time_unit and len(model.times) <= _LONGEST_WRITTEN_CURVE
     return model if fits_a_formula else ComposedModel.of(model).described(time_unit=time_unit)
@@ -77,8 +81,8 @@ def _terms(fitter: Any, parameter: str, values: Any) -> tuple[dict[str, Variable
     inputs: dict[str, Variable] = {}
     written: dict[str, str] = {}
     for factor, (_, state) in design.encoder_state.items():
-        if "categories" in state:
-            column = re.sub(r"^C\((\w+)\)$", r"\1", factor)
+        if "categories" in state and (found := _CATEGORY.fullmatch(factor)):
+            column = found[1] or found[2]
             inputs[column] = Variable(type="category", levels=tuple(map(label, state["categories"])))
             for level in state["categories"]:
                 written |= dict.fromkeys([f"{factor}[T.{level}]", f"{factor}[{level}]"], term(column, label(level)))

@@ -22,6 +22,10 @@ class Source:
     takes_gaps: bool = False
 
 
+def not_fitted(estimator: object) -> InputError:
+    return InputError(f"The {type(estimator).__name__} has not been fitted. Fit it first.")
+
+
 def unsupported(what: str) -> InputError:
     return InputError(
         f"CohortLens cannot convert {what}. Save the model's predictions as a column of the cohort, and give that "

@@ -24,7 +24,18 @@ def prove(model: ComposedModel, levels: Mapping[int, Sequence[Any]], predict: Ca
         else:
             sizes = (10 ** random.uniform(-1, 2.5, _ROWS)).round(2)
             theirs[name] = ours[name] = np.where(random.random(_ROWS) < 0.3, random.integers(1, 4, _ROWS), sizes)
-    inputs = pd.DataFrame(ours)
+    inputs, own = pd.DataFrame(ours), pd.DataFrame(theirs)
+    _compare(model, inputs, predict(own))
+    takes_gaps = np.array([variable.missing == "model" for variable in model.inputs.values()])
+    gaps = (random.random(inputs.shape) < 0.3) & takes_gaps
+    try:
+        expected = predict(own.mask(gaps))
+    except ValueError:
+        return  # A forest refuses gaps in a sparse matrix, for one, which leaves nothing to compare.
+    _compare(model, inputs.mask(gaps), expected)
+
+
+def _compare(model: ComposedModel, inputs: pd.DataFrame, expected: Floats) -> None:
     found = model.risk(inputs, [None])[:, 0] if model.gives_risk and not model.times else model.score(inputs)
-    if not np.allclose(found, predict(pd.DataFrame(theirs)), rtol=1e-6, atol=1e-6):
+    if not np.allclose(found, expected, rtol=1e-6, atol=1e-6):
         raise unsupported(f"{model.learner} with these settings: its own predictions could not be reproduced")

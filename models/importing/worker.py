@@ -89,6 +89,7 @@ TRUSTED_TYPES = frozenset(
         "sksurv.tree.tree.SurvivalTree",
         "xgboost.core.Booster",
         "xgboost.sklearn.XGBClassifier",
+        "xgboost.sklearn.XGBRFClassifier",
         "xgboost.sklearn.XGBRegressor",
     ]
 )

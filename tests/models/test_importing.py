@@ -24,6 +24,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sksurv import ensemble as survival_ensemble
 from sksurv.datasets import load_gbsg2
 from sksurv.linear_model import CoxnetSurvivalAnalysis, CoxPHSurvivalAnalysis
+from sksurv.metrics import as_concordance_index_ipcw_scorer
 from sksurv.preprocessing import OneHotEncoder as SurvivalEncoder
 
 from cohortlens.data.durations import Duration
@@ -185,6 +186,45 @@ def test_a_stratified_lifelines_model(strata):
     days = np.sort(Y["time"])[[50, 150, 250]].tolist()
     expected = 1 - fitted.predict_survival_function(frame).loc[days, frame.index].to_numpy().T
     assert risks(as_model(fitted, time_unit="days"), X, days) == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_lifelines_category_with_a_reference_of_its_own():
+    frame = X.assign(time=Y["time"], event=EVENT)
+    fitted = lifelines.CoxPHFitter().fit(frame, "time", "event", formula="age + C(tgrade, contr.treatment(base='II'))")
+    model = as_model(fitted, time_unit="days")
+    assert model.score(model.read_inputs(cohort_from_frame(X))) == pytest.approx(fitted.predict_log_partial_hazard(X))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)],
+        [preprocessing.TargetEncoder()],
+        [preprocessing.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1), SimpleImputer()],
+        [SimpleImputer(strategy="constant", fill_value="unknown"), preprocessing.OneHotEncoder(sparse_output=False)],
+    ],
+    ids=["one-hot", "target", "ordinal", "constant"],
+)
+def test_a_gap_that_an_encoder_never_saw_gets_no_prediction(steps):
+    """The library would read it as an unknown level, which is not what the trees do with a gap."""
+    encoded = make_column_transformer((make_pipeline(*steps), ["tgrade"]), ("passthrough", NUMBERS))
+    fitted = make_pipeline(encoded, ensemble.RandomForestClassifier(3)).fit(X.astype({"tgrade": object}), EVENT)
+    found, known = risks(as_model(fitted), GAPS), GAPS["tgrade"].notna()
+    assert np.isnan(found[~known]).all()
+    assert found[known] == pytest.approx(fitted.predict_proba(TEXT_GAPS[known])[:, 1])
+
+
+def test_gaps_that_were_none_in_training_stay_a_level_of_their_own():
+    """Text read from SQL or Parquet has None in its gaps, and SimpleImputer fills only NaN."""
+    frame = TEXT_GAPS.assign(**{name: TEXT_GAPS[name].where(GAPS[name].notna(), None) for name in CATEGORIES})
+    fitted = make_pipeline(prepared(preprocessing.StandardScaler()), LogisticRegression()).fit(frame, EVENT)
+    assert risks(as_model(fitted), GAPS) == pytest.approx(fitted.predict_proba(frame)[:, 1])
+
+
+def test_a_search_by_one_of_scikit_survivals_measures():
+    wrapped = as_concordance_index_ipcw_scorer(CoxPHSurvivalAnalysis(), tau=1000)
+    fitted = GridSearchCV(wrapped, {"estimator__alpha": [1.0]}, cv=2).fit(X[NUMBERS], Y)
+    assert as_model(fitted).score(X[NUMBERS]) == pytest.approx(fitted.predict(X[NUMBERS]))
 
 
 def test_the_event_class_is_never_guessed():

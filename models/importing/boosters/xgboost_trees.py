@@ -95,7 +95,7 @@ def _parents_first(left: Any, right: Any) -> list[int]:
 def _base_margin(base: np.float32, objective: str) -> float:
     if objective in _LOGISTIC:
         return float(-np.log(1 / base - 1))
-    return float(np.log(base) if objective.startswith(("survival:", "count:")) else base)
+    return float(np.log(base) if objective.startswith("survival:") else base)
 
 
 def _levels(learner: dict[str, Any]) -> dict[int, list[Any]]:

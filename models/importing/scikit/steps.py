@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, cast, get_args
 
 import numpy as np
@@ -26,14 +27,19 @@ class Column:
 
 
 Converted = tuple[Step, list[Column]]
+_WITHOUT_GAPS = ("PolynomialFeatures", "PCA", "SplineTransformer")
 
 
 class Preprocessing:
     """Which inputs are categories shows only when they reach an encoder, so convert twice: the first pass fills
     `levels`, and the second gives steps that take a category as the number of its level."""
 
-    def __init__(self, levels: dict[int, list[Any]]) -> None:
-        self.levels = levels
+    def __init__(self) -> None:
+        self.levels: dict[int, list[Any]] = {}
+        self.needed: set[int] = set()
+        """The inputs whose gaps reach a step that refuses them, or that never saw one."""
+        self.gap_is_none: set[int] = set()
+        """The inputs whose gaps were None in training, which an imputer passes on and an encoder takes as a level."""
         self.centres: dict[int, Any] = {}
         """The mean, median or commonest value that a step learned for an input."""
 
@@ -81,6 +87,8 @@ class Preprocessing:
         step = _numeric(fitted, len(columns))
         self._remember(columns, getattr(fitted, "mean_", getattr(fitted, "center_", None)))
         every = frozenset[int]().union(*(column.gaps for column in columns))
+        if kind in _WITHOUT_GAPS:
+            self.needed |= every
         made = [
             columns[at].derived() if at >= 0 else Column(None, every) for at in step.origins(np.arange(len(columns)))
         ]
@@ -102,14 +110,16 @@ class Preprocessing:
             raise unsupported("an imputer that takes a value to mean 'missing'")
         self._remember(columns, None if fitted.strategy == "constant" else fitted.statistics_)
         values = np.full(len(columns), np.nan)
-        kept = np.flatnonzero(~pd.isna(fitted.statistics_))
+        kept = [place for place, value in enumerate(fitted.statistics_) if value is None or not pd.isna(value)]
+        made = list(columns)
         for place in kept:
-            value, levels = fitted.statistics_[place], self.levels.get(cast(int, columns[place].input))
-            if levels is not None and value not in levels:
-                levels.append(value)
-            values[place] = levels.index(value) if levels else np.nan if isinstance(value, str) else value
-        filled = Chain(steps=(Fill(values=values), Columns.chosen(kept)))
-        made = [replace(columns[place], gaps=frozenset()) for place in kept]
+            value, source = fitted.statistics_[place], columns[place].input
+            levels = self.levels.get(cast(int, source))
+            if source in self.gap_is_none or (levels is not None and value not in levels):
+                continue  # The encoder meets the gap, or a filling that is as new to it.
+            values[place] = levels.index(value) if levels else value if isinstance(value, Real) else np.nan
+            made[place] = replace(columns[place], gaps=frozenset())
+        filled, made = Chain(steps=(Fill(values=values), Columns.chosen(kept))), [made[place] for place in kept]
         if not fitted.add_indicator:
             return filled, made
         flagged = fitted.indicator_.features_
@@ -128,6 +138,10 @@ class Preprocessing:
         for place, (column, categories) in enumerate(zip(columns, fitted.categories_, strict=True)):
             levels = self._levels_of(column, categories.tolist())
             gap = [level for level in categories.tolist() if pd.isna(level)][:1]
+            if not gap:
+                self.needed |= column.gaps
+            elif gap[0] is None:
+                self.gap_is_none.add(cast(int, column.input))
             probe = pd.DataFrame({at: known[[0] * len(levels + gap)] for at, known in enumerate(fitted.categories_)})
             probe[place] = np.array(levels + gap, object if categories.dtype == object else None)
             probe.columns = getattr(fitted, "feature_names_in_", probe.columns)
