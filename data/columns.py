@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, cast
 
 import numpy as np
@@ -47,7 +47,7 @@ def _joint(found: re.Match[str]) -> str:
     return "_" if before.isdigit() and after.isdigit() else ""
 
 
-def match_names(wanted: Iterable[str], columns: Mapping[str, object]) -> dict[str, str]:
+def match_names(wanted: Iterable[str], columns: Collection[str]) -> dict[str, str]:
     """The column for each name that has one: spelled exactly so, or the only one that differs in case or spacing."""
     by_key: dict[str, list[str]] = {}
     for column in columns:

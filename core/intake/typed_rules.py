@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...data.cohort import Cohort
-from ...data.mapping.rules import ColumnRule
+from ...data.mapping.rules import ColumnRule, Shaping
 from ...data.specifications import specify
 from ...data.variables import Variable
 from ..study.data import DataSettings
@@ -15,7 +15,7 @@ from .preparation import eligible_cohort
 _REFUSAL = "These settings do not fit"
 
 
-def amended_mapping(settings: DataSettings, *changes: Mapping[str, ColumnRule]) -> dict[str, Any]:
+def amended_mapping(settings: Shaping, *changes: Mapping[str, ColumnRule]) -> dict[str, Any]:
     """The mapping with the changes made in turn, as a study file holds it."""
     rules = dict(settings.mapping)
     for name, rule in (item for change in changes for item in change.items()):

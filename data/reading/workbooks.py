@@ -86,7 +86,7 @@ def _sheet_name(book: CalamineWorkbook, name: str, wanted: str | None) -> str:
     names = book.sheet_names
     if wanted is not None:
         numbered = {str(number): sheet for number, sheet in enumerate(names, 1)}
-        if found := match_names([wanted], dict.fromkeys(names)).get(wanted) or numbered.get(wanted):
+        if found := match_names([wanted], names).get(wanted) or numbered.get(wanted):
             return found
         raise SheetNeeded(f"'{name}' has no sheet '{wanted}'. Choose from {quoted(names, 20)}.", names)
     usable = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
