@@ -28,7 +28,7 @@ def checks_page() -> None:
     else:
         st.success(f"The study can run on {int(prepared.analysed.sum()):,} of {prepared.supplied.rows:,} rows.")
         if prepared.exclusions:
-            st.caption(literal("; ".join(f"{step.reason}: {step.rows:,}" for step in prepared.exclusions) + "."))
+            st.caption(literal("\n".join(f"{step.rows:,} left out. {step.reason}." for step in prepared.exclusions)))
     for what in draft.unfinished():
         st.warning(f"**{what}** The study would run without.")
     for place, finding in enumerate(sorted(prepared.findings, key=lambda f: f.severity != "stop")[:MOST_SHOWN]):

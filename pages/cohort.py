@@ -33,6 +33,11 @@ def cohort_page() -> None:
         draft.start_over(draft.get("_replaced") | {"_box": None})
         st.rerun()
     if cohort is None:
+        if upload is None:
+            st.write(
+                "It needs a column for what happened to each patient, or the dates of it, and either the model's risk "
+                "or score, or its inputs. Title lines and repeated admissions can stay in."
+            )
         return
     st.subheader(literal(f"{cohort.name}: {cohort.rows:,} rows, {len(cohort.kinds):,} columns. Check their roles"))
     unknown = ask_roles(cohort)
@@ -96,7 +101,7 @@ def _first_rows(cohort: Cohort) -> None:
     if len(cohort.notes) > MOST_NOTES:
         notes.append(f"And {len(cohort.notes) - MOST_NOTES:,} more, shown with the checks.")
     if notes:
-        st.caption(literal("\n".join(notes)))
+        st.caption(literal(" ".join(notes)))
 
 
 def _reuse_study(cohort: Cohort) -> None:

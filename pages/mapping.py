@@ -32,7 +32,7 @@ def mapping_page() -> None:
         answers = _questions(supplied, settings)
     _confirmed(settings)
     typed, applying = _own_rules(settings)
-    unanswered = [name for name, rule in answers.items() if rule is None]
+    unanswered = [chosen_inputs()[name].label or name for name, rule in answers.items() if rule is None]
     # Never disabled: an input may be answered by a new column that is typed but not yet applied.
     note = literal(f"Still to match: {quoted(unanswered)}.") if unanswered else ""
     confirming = next_step("Confirm and design the study", note=note)

@@ -6,7 +6,6 @@ import streamlit as st
 
 from ..core.study.models import ModelChoice
 from ..data.cohort import Cohort
-from ..data.columns import match_names
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
@@ -32,26 +31,27 @@ _DIRECTIONS = {"Higher": None, "Lower": "lower"}
 def model_page() -> None:
     st.title("The model")
     cohort = current_cohort()
-    _chosen(cohort)
-    if draft.get("models") and next_step("Design the study"):
-        go_to(step_after_model())
+    with st.container():
+        _chosen()
+    following = step_after_model()
+    label = "Match its inputs to columns" if following == "mapping" else "Design the study"
+    if next_step(label, waiting_for="" if draft.get("models") else "First say which model is judged."):
+        go_to(following)
     with st.expander("Add a comparator") if draft.get("models") else st.container():
         _add(cohort)
 
 
-def _chosen(cohort: Cohort) -> None:
+def _chosen() -> None:
     choices = draft.get("models", [])
     for place, model in enumerate(chosen_models()):
         with st.container(border=True):
             words, action = st.columns([6, 1], vertical_alignment="center")
             words.markdown(f"**{literal(model.title or model.name)}** · {'comparator' if place else 'under review'}")
-            words.caption(literal(f"Uses {quoted(model.inputs, 30)}." if model.recomputable else model.method))
-            found = match_names(model.inputs, cohort.kinds)
-            if absent := [name for name in model.inputs if name not in found]:
-                st.warning(literal(f"The cohort has no column {quoted(absent)}. You will match columns next."))
+            inputs = [variable.label or name for name, variable in model.inputs.items()]
+            words.caption(literal(f"Uses {quoted(inputs, 30)}." if model.recomputable else model.method))
             if model.description:
                 about_model(model, f"about:{place}")
-        if action.button("Remove", key=f"remove:{place}"):
+        if action.button("Remove", key=f"remove:{place}", width="stretch"):
             draft.update(models=choices[:place] + choices[place + 1 :])
             if not place:
                 # They were on the scale of this model.
@@ -91,7 +91,9 @@ def _column(cohort: Cohort, kind: str) -> ModelChoice | None:
         declared["direction"] = ask("Which scores mean more at risk?", _DIRECTIONS, "direction")
     taken = [choice["source"] for choice in draft.get("models", [])]
     offered = [name for name in other_columns(cohort) if name not in taken]
-    column = draft.widget(st.selectbox, "Column", "_adding:column", options=offered, index=None)
+    column = draft.widget(
+        st.selectbox, "Column", "_adding:column", options=offered, index=None, placeholder="Choose a column"
+    )
     return ModelChoice.model_validate(declared | {"source": column}) if column else None
 
 

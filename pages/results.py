@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ..core.store.runs import list_runs
-from .shell.navigation import PagePlan, go_to, send_back
+from .shell.navigation import PagePlan, beside_title, go_to, send_back
 from .widgets import draft
 from .widgets.current import chosen_models
 from .widgets.document import show_sections
@@ -13,8 +13,7 @@ from .widgets.standing import choose_run
 
 
 def results_page() -> None:
-    heading, choice = st.columns([1, 6], vertical_alignment="center")
-    heading.title("Results")
+    choice = beside_title("Results")
     waiting = bool(draft.get("_job"))
     if finished := await_job("_job"):
         draft.update(_run=finished["run"], _own_run=finished["run"])

@@ -1,6 +1,7 @@
 """How a chosen column fits one of a model's inputs, and the rule that a person's answers make of it."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,6 +45,16 @@ class Fit:
             factor=conversion.factor,
             offset=conversion.offset,
         )
+
+
+def likely_columns(cohort: Cohort, inputs: Mapping[str, Variable], taken: Collection[str]) -> dict[str, str | None]:
+    """For each input that does not fit as it is, the column to propose. One that suits two inputs is given neither."""
+    likely = {
+        name: name if name in cohort.kinds else proposals.propose_column(name, inputs[name], cohort, {*inputs, *taken})
+        for name in proposals.open_questions(cohort, inputs)
+    }
+    uses = Counter(likely.values())
+    return {name: column if uses[column] == 1 else None for name, column in likely.items()}
 
 
 def fit_of(name: str, variable: Variable, cohort: Cohort, source: str) -> Fit:

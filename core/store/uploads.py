@@ -4,8 +4,6 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -58,14 +56,3 @@ def discard_uploads_of(digest: str) -> None:
     """Remove every upload that was read as this cohort."""
     for marker in list(home().glob(f"scratch/*/{digest}")):
         shutil.rmtree(marker.parent)
-
-
-@contextmanager
-def upload_path(content: BinaryIO, name: str) -> Iterator[Path]:
-    """A path for as long as the file is being read."""
-    require("analyst", "upload a file")
-    upload = save_upload(content, name)
-    try:
-        yield upload.path
-    finally:
-        upload.discard()

@@ -8,7 +8,7 @@ from ...core.jobs.jobs import start_job
 from ...core.sharing.access import current_person
 from ...core.store.cohorts import save_cohort
 from ...core.store.runs import run_settings
-from ..shell.navigation import PagePlan, go_to, next_step, send_back, shown_refusal
+from ..shell.navigation import PagePlan, beside_title, go_to, next_step, send_back, shown_refusal
 from ..widgets import draft
 from ..widgets.jobs import await_job
 from ..widgets.reading import read_upload
@@ -18,13 +18,14 @@ from ..widgets.uploads import ask_file
 
 
 def monitor_page() -> None:
-    st.title("Monitoring")
+    choice = beside_title("Monitoring")
     if finished := await_job("_monitor_job"):
         draft.update(_run=finished["run"], _repeated=finished["run"], _rerunning=False)
         draft.desk().discard_uploads(f"extract:{draft.get('_standing')}")
     if not (models := [model for model in standings() if model.runs]):
         send_back("There is no study to repeat yet.", "Start with a cohort or an example", "home")
-    model = choose_model(models)
+    with choice:
+        model = choose_model(models)
     if not (watched := model.watched_run):
         st.info(
             "Nothing to compare yet. An analyst can rerun this model's study on a new extract, or split one cohort by "

@@ -12,7 +12,7 @@ from ...core.governance.record import decision_blocks, decision_record, signatur
 from ...core.sharing.access import current_person
 from ...core.store.decisions import APPROVALS, LONGEST_TEXT, RULINGS, decide
 from ...core.store.runs import StoredRun, run_evidence
-from ..shell.navigation import PagePlan, go_to, send_back, shown_refusal
+from ..shell.navigation import PagePlan, beside_title, go_to, send_back, shown_refusal
 from ..widgets import draft
 from ..widgets.document import show_blocks
 from ..widgets.downloads import logged_download
@@ -21,12 +21,13 @@ from ..widgets.text import literal
 
 
 def review_page() -> None:
-    st.title("Review and decide")
+    choice = beside_title("Review and decide")
     if not (models := inventory.standings()):
         send_back("No model has been validated yet.", "Start with a cohort or an example", "home")
-    model = choose_model(models)
-    st.markdown(f"{status_badge(model)} {literal('Owner: ' + (model.listing.owner or 'not stated'))}")
-    st.markdown(literal(f"Intended use: {model.listing.intended_use or 'not stated'}"))
+    with choice:
+        model = choose_model(models)
+    owner, use = model.listing.owner or "not stated", model.listing.intended_use or "not stated"
+    st.markdown(f"{status_badge(model)} {literal(f'Owner: {owner} · Intended use: {use}')}")
     if concerns := model.concerns(date.today()):
         st.warning(literal("\n".join(concerns)))
     if inventory.may_describe(model):
@@ -69,14 +70,14 @@ def _details(model: Standing) -> None:
 
 
 def _evidence(model: Standing) -> StoredRun:
-    st.subheader("Evidence")
-    run = choose_run("Run", "_reviewed", model.runs)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.subheader("Evidence", width="content")
+        run = choose_run("Run", "_reviewed", model.runs, label_visibility="collapsed")
     if run != model.runs[0]:
         st.info("There is a later run of this model.")
     evidence = model.evidence if model.evidence and run == model.runs[0] else run_evidence(run.id)
     st.markdown(literal(evidence.in_words()))
-    st.caption(literal(f"Run by {run.author} on {run.cohort_name}."))
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Read the report"):
             draft.update(_run=run.id)
             go_to("results")
@@ -87,6 +88,7 @@ def _evidence(model: Standing) -> StoredRun:
         if current_person().may("analyst") and st.button("Rerun on a new extract"):
             draft.update(_repeated=run.id, _rerunning=True)
             go_to("monitor")
+        st.caption(literal(f"Run by {run.author}."))
     return run
 
 
@@ -104,7 +106,7 @@ def _decisions(model: Standing) -> None:
 def _decision_form(run: StoredRun) -> None:
     key = f"_decision:{run.id}"
     shown = {"options": RULINGS, "index": None, "format_func": str.capitalize, "horizontal": True}
-    ruling = draft.widget(st.radio, "Decision", f"{key}:ruling", **shown)
+    ruling = draft.widget(st.radio, "Decision", f"{key}:ruling", label_visibility="collapsed", **shown)
     text = {"max_chars": LONGEST_TEXT, "height": 90}
     reasons = draft.widget(st.text_area, "Reasons", f"{key}:reasons", "", **text)
     conditions, due, reviewer = "", None, ""

@@ -7,7 +7,13 @@ LAYOUT = """
 [data-testid="stHeader"] button {pointer-events: auto}
 [data-testid="stHeaderActionElements"] {display: none}
 [data-testid="stCaptionContainer"] {opacity: 1; color: #566270}
-:is(a, button, summary):focus-visible {outline: 2px solid #1c2733 !important; outline-offset: 1px}
+:is(a, button, summary):focus-visible,
+:is(.stCheckbox, .stRadio) label:has(:focus-visible),
+:is(.stTextInput, .stTextArea, .stNumberInput, .stSelectbox, .stMultiSelect, .stDateInput) > div:has(:focus-visible) {
+    outline: 2px solid #1c2733 !important; outline-offset: 1px; border-radius: .5rem
+}
+/* Keeps whatever has the focus clear of the bar at the foot. */
+.stMain {scroll-padding-bottom: 5rem}
 
 [data-testid="stSidebarHeader"] {height: 2rem; margin-bottom: 0}
 [data-testid="stSidebarUserContent"] {padding-bottom: 1rem}
@@ -17,7 +23,9 @@ LAYOUT = """
 .cl-menu-group, .st-key-menu summary p {font-size: .875rem; font-weight: 600; color: #566270}
 .st-key-menu summary {padding-left: .5rem; opacity: 1}
 .st-key-menu [data-testid="stPageLink"] p {padding-left: .4rem}
+.st-key-menu a[href^="mapping"] p, .st-key-menu a[href*="/mapping"] p {padding-left: 1.3rem}
 .stMainBlockContainer h1 {padding: 0 0 1rem}
+.stMainBlockContainer .st-key-titled h1 {padding: .25rem 0 1.25rem}
 .st-key-menu [data-testid="stExpanderDetails"] {padding: .5rem 0 .3rem}
 
 [class*="st-key-views"] button[aria-checked="true"] p {font-weight: 700}

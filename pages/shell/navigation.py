@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal, NoReturn, get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ...core.failures import explain_failure
 from ...core.report.render.html_blocks import STYLE
@@ -101,6 +102,13 @@ def shown_refusal() -> Iterator[None]:
 
 def go_to(path: str) -> NoReturn:
     st.switch_page(_page(next(plan for plan in _plans() if plan.path == path)), query_params=draft.address())
+
+
+def beside_title(title: str) -> DeltaGenerator:
+    """Draws a page's title, and gives the place beside it for choosing what the page is about."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="titled")
+    row.title(title, width="content")
+    return row
 
 
 def next_step(label: str, *, waiting_for: str = "", note: str = "") -> bool:

@@ -92,4 +92,5 @@ def amend_mapping(changes: dict[str, ColumnRule]) -> None:
 
 def step_after_model() -> str:
     """The mapping step is passed over when the columns fit the models as they are."""
-    return "mapping" if open_questions(current_cohort(), chosen_inputs()) else "study"
+    cohort, inputs = current_cohort(), chosen_inputs()
+    return "mapping" if draft.remembered("unmatched", cohort, lambda: open_questions(cohort, inputs)) else "study"

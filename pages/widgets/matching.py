@@ -4,9 +4,8 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
-from ...core.intake.matching import NOT_KNOWN, Fit, expected, fit_of
+from ...core.intake.matching import NOT_KNOWN, Fit, expected, fit_of, likely_columns
 from ...data.cohort import Cohort
-from ...data.mapping.proposals import open_questions, propose_column
 from ...data.mapping.rules import ColumnRule
 from ...data.variables import Variable
 from . import draft
@@ -23,33 +22,32 @@ def match_inputs(
     `cohort` is a remembered result of `mapped_cohort`. No column in `taken` is proposed.
     """
 
-    def questions() -> dict[str, str | None]:
-        return {
-            name: name if name in cohort.kinds else propose_column(name, inputs[name], cohort, {*inputs, *taken})
-            for name in open_questions(cohort, inputs)
-        }
-
-    likely = draft.remembered(f"{key}:questions", (cohort, inputs, taken), questions)
+    likely = draft.remembered(
+        f"{key}:questions", (cohort, inputs, taken), lambda: likely_columns(cohort, inputs, taken)
+    )
     rules: dict[str, ColumnRule | None] = dict.fromkeys(likely)
+    rows = st.container(gap="xsmall")
     for name in list(likely)[:MOST_QUESTIONS]:
-        with st.container(border=True):
+        with rows.container(border=True):
             rules[name] = _match(cohort, name, inputs[name], likely[name], f"{key}:{name}")
     return rules
 
 
 def _match(cohort: Cohort, name: str, variable: Variable, likely: str | None, key: str) -> ColumnRule | None:
-    wanted, found, rest = st.columns([2, 3, 4])
-    wanted.markdown(f"**{literal(variable.label or name)}**")
-    wanted.caption(literal(f"The model takes {expected(variable)}."))
-    source = name
-    if name not in cohort.kinds:
-        offered = {"options": list(cohort.kinds), "index": None, "placeholder": "Choose a column"}
-        label, state = literal(f"Column for {name}"), f"{key}:{cohort.digest}"
-        if (source := draft.widget(found.selectbox, label, state, likely, private=True, **offered)) is None:
+    wanted, found, rest = st.columns([3, 3, 4], gap="medium", vertical_alignment="center")
+    title, source = literal(variable.label or name), name
+    wanted.markdown(f"**{title}**  \n:small[{literal(f'The model takes {expected(variable)}.')}]")
+    if name in cohort.kinds:
+        found.markdown(literal(name))
+    else:
+        offered = {"options": list(cohort.kinds), "index": None, "placeholder": "Choose its column"}
+        shown = {"private": True, "label_visibility": "collapsed"} | offered
+        source = draft.widget(found.selectbox, f"Column for {title}", f"{key}:{cohort.digest}", likely, **shown)
+        if source is None:
             return None
     fit = draft.remembered(key, (cohort, source, variable), lambda: fit_of(name, variable, cohort, source))
-    found.caption(literal(f"'{source}' holds {fit.holds}."))
-    with rest:
+    with rest, st.container(gap="xxsmall"):
+        st.caption(literal(f"It holds {fit.holds}."))
         return _translate(fit, variable, f"{key}:{cohort.digest}:{source}")
 
 

@@ -5,10 +5,9 @@ from typing import Any
 import streamlit as st
 
 from ...core.intake.first_look import doubt_in_words, preview
-from ...core.store.uploads import Upload, upload_path
+from ...core.store.uploads import Upload
 from ...data.cohort import Cohort
 from ...data.errors import InputError
-from ...data.reading import read_cohort
 from ...data.reading.options import SEPARATORS, Reading
 from ...data.reading.workbooks import SheetNeeded
 from ...data.specifications import specify
@@ -58,13 +57,6 @@ def read_upload(upload: Upload, key: str, usual: Reading | None = None) -> tuple
 
 def show_first_rows(cohort: Cohort, key: str) -> None:
     st.dataframe(draft.remembered(f"{key}:first rows", cohort, lambda: preview(cohort)), hide_index=True)
-
-
-def read_file(upload: Any) -> Cohort:
-    if isinstance(upload, Upload):
-        return upload.read_cohort()
-    with st.spinner("Reading the file"), upload_path(upload, upload.name) as path:
-        return read_cohort(path, upload.name)
 
 
 def _read(upload: Upload, reading: Reading) -> Cohort | InputError:

@@ -21,12 +21,17 @@ def choose_model(models: list[Standing]) -> Standing:
     by_key = {model.listing.key: model for model in sorted(models, key=lambda model: model.title)}
     titles = Counter(model.title for model in models)
     labels = {key: f"{m.title} · {key[:8]}" if titles[m.title] > 1 else m.title for key, m in by_key.items()}
-    first = models[0].listing.key
-    return by_key[draft.widget(st.selectbox, "Model", "_standing", first, options=labels, format_func=labels.get)]
+    shown = {"options": labels, "format_func": labels.get, "label_visibility": "collapsed"}
+    return by_key[draft.widget(st.selectbox, "Model", "_standing", models[0].listing.key, **shown)]
 
 
 def choose_run(label: str, key: str, runs: list[StoredRun], **box: Any) -> StoredRun:
     """It starts at the latest, and stays there when a colleague adds a later one."""
-    labels = {run.id: f"{run.title} · {run.cohort_name} · {run.finished:%d %b %Y %H:%M} · {run.id[:8]}" for run in runs}
+    labels = {run.id: _run_label(run) for run in runs}
     chosen = draft.widget(st.selectbox, label, key, runs[0].id, options=labels, format_func=labels.get, **box)
     return next(run for run in runs if run.id == chosen)
+
+
+def _run_label(run: StoredRun) -> str:
+    title = run.title if run.cohort_name in run.title else f"{run.title}, on {run.cohort_name}"
+    return f"{title} · {run.finished:%d %b %Y %H:%M} · {run.id[:8]}"

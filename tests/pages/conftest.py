@@ -233,6 +233,7 @@ class Visitor:
     def look(self, name):
         if folder := os.environ.get("SCREENSHOTS"):
             self.settle()
+            expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
             self.page.wait_for_timeout(700)
             self.page.screenshot(path=f"{folder}/{name}.png")
 

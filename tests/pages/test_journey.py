@@ -1,11 +1,13 @@
 """A committee analyst's work from start to finish, in a real browser."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
 import pypdf
 import pytest
+from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from cohortlens.core.store.decisions import list_decisions
@@ -132,3 +134,42 @@ def test_an_analyst_audits_a_vendors_score_decides_and_reruns_it_next_quarter(vi
         visitor.look("dashboard")
     later, earlier = list_runs()
     assert later.model == earlier.model and [(d.run, d.ruling) for d in list_decisions()] == [(earlier.id, "approved")]
+
+
+def test_the_first_report_is_ten_clicks_from_the_upload_and_mapping_outlives_a_reload(visitor, app_url, tmp_path):
+    admissions(tmp_path / "q1.xlsx", 1, "2024-01-01")
+    page = visitor.page
+    page.goto(f"{app_url}/cohort")
+    visitor.sees("Your cohort")
+    visitor.upload(tmp_path / "q1.xlsx")
+    page.evaluate("window.clicks = 0; addEventListener('pointerdown', () => clicks++, true)")
+    visitor.click("The first")
+    visitor.press("Confirm and choose the model")
+    visitor.click("A column of scores")
+    visitor.sees("Which scores mean more at risk?")
+    page.get_by_role("combobox", name="Column").click()
+    page.get_by_role("option", name="Vendor score").click()
+    visitor.press("Design the study")
+    page.get_by_role("textbox", name="Risk by when?").click()
+    page.keyboard.type("30d")
+    visitor.press("Check the data")
+    visitor.press("Run the validation")
+    assert visitor.download("Download the PDF").read_bytes().startswith(b"%PDF")
+    assert 0 < page.evaluate("clicks") <= 10
+
+    visitor.follow("2. Model")
+    visitor.click("Add a comparator")
+    visitor.click("A published or saved model")
+    visitor.choose("Model", "Framingham")
+    visitor.press("Match its inputs to columns")
+    visitor.choose("Column for Age", "Vendor score")
+    visitor.type("Rules that a patient must meet", 'Sex == "F"')
+    visitor.sees("Not applied yet")
+    visitor.follow("Home")
+    visitor.sees("Our models")
+    page.go_back()
+    visitor.sees("Not applied yet")
+    visitor.reload()
+    expect(page.get_by_role("combobox", name="Column for Age")).to_have_value("Vendor score")
+    expect(page.get_by_role("textbox", name="Rules that a patient must meet")).to_have_value('Sex == "F"')
+    assert re.fullmatch(rf"{app_url}/mapping\?draft=[0-9a-f]{{32}}", page.url)
