@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -22,6 +24,7 @@ from .intake.preparation import Preparation
 from .privacy import Privacy
 
 MISSING_LEVEL = "(missing)"
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -192,3 +195,16 @@ class Run:
         codes = np.where(codes < 0, len(levels), codes)
         pieces = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
         return [Group(column, level, rows) for level, rows in zip([*levels, MISSING_LEVEL], pieces, strict=False)]
+
+
+def once_per_run(compute: Callable[[Run], Answer]) -> Callable[[Run], Answer]:
+    """For work that several analyses share. The answer is kept as long as the run is, and no longer."""
+    answers: WeakKeyDictionary[Run, Answer] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(run: Run) -> Answer:
+        if run not in answers:
+            answers[run] = compute(run)
+        return answers[run]
+
+    return remembered

@@ -108,7 +108,8 @@ def missing_information(values: Sequence[float], pooled: Estimate) -> float | No
 def _standard_error(estimate: Estimate) -> float:
     if estimate.standard_error:
         return estimate.standard_error
-    return math.nan if estimate.lower is None or estimate.upper is None else (estimate.upper - estimate.lower) / (2 * Z)
+    # Without an error of its own, it is a rate of 0 or 1, whose limits lie all on one side.
+    return math.nan if estimate.lower is None or estimate.upper is None else (estimate.upper - estimate.lower) / Z
 
 
 def _between(values: Floats) -> float:

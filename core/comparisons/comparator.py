@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ...validation.comparison.cross_fitting import FOLDS, cross_fitted_risk
 from ...validation.evaluation import Prediction
 from ...validation.outcome import CASE
 from ..results import ModelFacts
-from ..run import Run
+from ..run import Run, once_per_run
 
 NAME = "simple comparator"
 MOST_LEVELS = 50
@@ -21,17 +20,11 @@ EVENTS_PER_TERM = 10
 REGRESSIONS = {"binary": "logistic regression", "survival": "Cox regression", "competing": "pseudo-value regression"}
 
 Design = Callable[[Ints], Floats]
-_fitted: WeakKeyDictionary[Run, dict[float | None, Prediction]] = WeakKeyDictionary()
 
 
 def simple_comparator(run: Run, time: float | None) -> list[Prediction]:
     """Its risks at a horizon, or its ranking at another time. Empty if there is none, or too few events to fit it."""
-    if not run.study.comparator:
-        return []
-    if run not in _fitted:
-        _fitted[run] = _fit(run)
-    fitted = _fitted[run]
-    if not fitted:
+    if not (run.study.comparator and (fitted := _fit(run))):
         return []
     return [fitted.get(time) or Prediction(NAME, fitted[run.horizons[0]].values, is_risk=False)]
 
@@ -55,6 +48,7 @@ def indicators(codes: Ints) -> Design:
     return lambda rows: 1.0 * (codes[rows, None] == others)
 
 
+@once_per_run
 def _fit(run: Run) -> dict[float | None, Prediction]:
     if any(candidate.name == NAME for candidate in run.candidates):
         raise InputError(f"A model is already called '{NAME}'. Rename it, or leave out --comparator.")

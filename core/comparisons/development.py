@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -11,15 +10,13 @@ from ...data.cohort import Cohort
 from ...data.columns import name_key, numbers_of
 from ...data.errors import InputError, quoted
 from ..intake.preparation import Preparation, prepare
-from ..run import Run
+from ..run import Run, once_per_run
 from ..sources.cohorts import open_cohort
 
 _NOT_NEEDED = dict.fromkeys(
     ("subgroups", "intersections", "comparator", "categorical", "compare_by", "impute_with"), ()
 )
 _IF_PRESENT = ("id", "weight", "last_event_free")
-_prepared: WeakKeyDictionary[Run, Preparation] = WeakKeyDictionary()
-_runs: WeakKeyDictionary[Run, Run] = WeakKeyDictionary()
 
 
 def development_cohort(run: Run) -> Cohort | None:
@@ -28,6 +25,7 @@ def development_cohort(run: Run) -> Cohort | None:
     return preparation.cohort if preparation else None
 
 
+@once_per_run
 def development_run(run: Run) -> Run | str | None:
     """The model under review on its development cohort, or a sentence on the columns that the cohort lacks (it may
     have been given only for its characteristics). None if the study names no such cohort."""
@@ -35,27 +33,26 @@ def development_run(run: Run) -> Run | str | None:
         return None
     if lacking := [finding.column for finding in preparation.findings if finding.code == "missing_column"]:
         return f"It has no column {quoted(lacking)}."
-    if run not in _runs:
-        with _named_in_errors():
-            _runs[run] = Run(preparation)
-    return _runs[run]
+    with _named_in_errors():
+        return Run(preparation)
 
 
+@once_per_run
 def _preparation(run: Run) -> Preparation | None:
     study, source = run.study, run.study.development_cohort
-    if source is not None and run not in _prepared:
-        with _named_in_errors():
-            cohort = open_cohort(source)
-            if cohort.digest == run.preparation.supplied.digest:
-                raise InputError("it is the cohort being validated. Give the patients that the model was built on.")
-            own = {"cohort": source, "models": study.models[:1], "site": None, **_NOT_NEEDED}
-            own |= _own_shaping(run, cohort)
-            own |= {"prevalence": None, "control_fraction": None}
-            present = set(map(name_key, cohort.kinds))
-            own |= {role: None for role in _IF_PRESENT if name_key(getattr(study, role) or "") not in present}
-            own |= {"repeated_rows": None} if "id" in own else {}
-            _prepared[run] = prepare(study.model_copy(update=own), cohort, [run.candidates[0].model])
-    return _prepared.get(run)
+    if source is None:
+        return None
+    with _named_in_errors():
+        cohort = open_cohort(source)
+        if cohort.digest == run.preparation.supplied.digest:
+            raise InputError("it is the cohort being validated. Give the patients that the model was built on.")
+        own = {"cohort": source, "models": study.models[:1], "site": None, **_NOT_NEEDED}
+        own |= _own_shaping(run, cohort)
+        own |= {"prevalence": None, "control_fraction": None}
+        present = set(map(name_key, cohort.kinds))
+        own |= {role: None for role in _IF_PRESENT if name_key(getattr(study, role) or "") not in present}
+        own |= {"repeated_rows": None} if "id" in own else {}
+        return prepare(study.model_copy(update=own), cohort, [run.candidates[0].model])
 
 
 def _own_shaping(run: Run, cohort: Cohort) -> dict[str, object]:

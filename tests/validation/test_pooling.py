@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohortlens.validation.comparison.significance import chi_square
-from cohortlens.validation.estimate import Estimate, Key, not_estimable, percentile, wald
+from cohortlens.validation.estimate import Estimate, Key, not_estimable, percentile, wald, wilson
 from cohortlens.validation.evaluation import Evaluation
 from cohortlens.validation.pooling import pool_estimates, pool_evaluations, pool_tests
-from cohortlens.validation.scales import LOGIT
+from cohortlens.validation.scales import LOGIT, SHARE
 
 AUCS = [wald(*pair, "DeLong") for pair in [(0.71, 0.02), (0.74, 0.021), (0.69, 0.019), (0.73, 0.022), (0.76, 0.02)]]
 
@@ -53,3 +53,8 @@ def test_pooled_replicates_have_the_total_variance():
     formula = pool_estimates([Estimate(value, standard_error=0.02) for value in values])
     assert pooled.standard_error == pytest.approx(formula.standard_error, rel=0.01)
     assert (pooled.lower, pooled.upper) == pytest.approx((formula.lower, formula.upper), abs=0.008)
+
+
+def test_pooling_rates_of_one_keeps_their_whole_reach():
+    pooled = pool_estimates([wilson(1, size) for size in (19, 20, 21)], SHARE)
+    assert (pooled.value, pooled.lower) == pytest.approx((1, wilson(1, 20).lower), abs=0.001)

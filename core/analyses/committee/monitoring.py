@@ -39,6 +39,8 @@ class _Watch:
         self.lacking: Flags = self.inputs.isna().any(axis=1).to_numpy()
         weight = run.study.weight
         self.weights = np.nan_to_num(numbers_of(cohort.column(weight))) if weight else np.ones(cohort.rows)
+        # A case-control sample's weights hang on the outcome, so only analysed rows have them.
+        self.weights[run.preparation.analysed] = run.outcome.weight
         self.patients = (
             patient_numbers(cohort.column(run.study.id)) if run.study.id and not run.outcome.independent else None
         )

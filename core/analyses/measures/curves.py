@@ -76,7 +76,8 @@ def _grouped(
     for rows in (np.flatnonzero(group == number) for number in range(most)):
         if len(rows):
             found = run.evaluate(horizon, rows, models=slice(0), measures=[ObservedRisk])
-            points.append((float(prediction.values[rows].mean()), found.get("observed_risk")))
+            mean = float(np.average(prediction.values[rows], weights=run.outcome.weight[rows]))
+            points.append((mean, found.get("observed_risk")))
     results.add_curve("grouped_risk", prediction.name, horizon, None, points)
 
 

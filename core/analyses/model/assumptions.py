@@ -136,11 +136,9 @@ def _design(predictors: list[Predictor], rows: int) -> Floats:
 
 def _separable(predictors: list[Predictor]) -> list[Predictor]:
     """Without those that earlier ones determine."""
-    owners = np.repeat(
-        np.arange(len(predictors)), [max(len(p.levels) - 1, 1) if p.kind == "category" else 1 for p in predictors]
-    )
     if not predictors:
         return []
+    owners = np.repeat(np.arange(len(predictors)), [predictor.columns().shape[1] for predictor in predictors])
     determined = np.delete(owners, independent_columns(_design(predictors, len(predictors[0].values))))
     return [predictor for place, predictor in enumerate(predictors) if place not in determined]
 

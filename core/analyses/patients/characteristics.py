@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,11 @@ from ....validation.tasks import map_here
 from ...balance.tables import RARE_LEVELS
 from ...privacy import Count, Privacy
 from ...results import Results
-from ...run import Run
+from ...run import Run, once_per_run
 from ..analysis import Analysis
 
 MOST_CHARACTERISTICS = 150
 MOST_LEVELS = 30
-_described: WeakKeyDictionary[Run, dict[str, bool]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -36,17 +34,12 @@ class Baseline:
     characteristics: list[Characteristic]
 
 
+@once_per_run
 def described_columns(run: Run) -> dict[str, bool]:
     """Each column that describes patients, and whether it is a category. The study's own come first.
 
     Identifiers, dates and free text are left out: a summary of them could name a patient.
     """
-    if run not in _described:
-        _described[run] = _choose_columns(run)
-    return _described[run]
-
-
-def _choose_columns(run: Run) -> dict[str, bool]:
     cohort, study = run.preparation.cohort, run.study
     inputs = {name: variable for candidate in run.candidates for name, variable in candidate.model.inputs.items()}
     chosen = [*inputs, *study.groupings(), *study.categorical]

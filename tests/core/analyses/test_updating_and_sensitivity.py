@@ -9,6 +9,7 @@ from cohortlens.core.analyses.measures.sensitivity import Sensitivity
 from cohortlens.core.analyses.model.assumptions import Assumptions
 from cohortlens.core.analyses.model.updating import Updating
 from cohortlens.core.assumptions.versions import new_version
+from cohortlens.core.governance.trends import Monitoring
 from cohortlens.core.privacy import SUPPRESSED
 from cohortlens.core.store.models import find_model
 from cohortlens.data.errors import InputError
@@ -112,6 +113,9 @@ def test_case_control_weights_give_the_results_of_the_whole_population(simulate)
         for metric in ("oe_ratio", "brier", "ppv"):
             assert value(report, metric) == pytest.approx(value(truth, metric), rel=0.05)
     assert value(report, "observed_risk") == pytest.approx(prevalence)
+    assert report.results.detail(Monitoring).whole.measures["flag_rate"].value == pytest.approx(
+        value(report, "flag_rate")
+    )
 
 
 def test_a_rerun_on_the_old_is_not_forced_to_the_prevalence_of_all(simulate):
