@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...data.errors import InputError
-from .expression import PLAIN_MINUS
+from .expression import PLAIN_SIGNS
 from .printed_terms import Known, level_term, proposed_term, stands_alone
 
 LONGEST_TABLE = 200_000
 
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _DECIMAL = r"[-+]?(?:\d*[.,]\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)"
-_POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*] ?10(?:\^\(?(-?\d+)\)?|(-\d+)|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))(?=\s|[(;,|]|$)")
+_POWER_OF_TEN = re.compile(r"(?<=\d) ?[×x*] ?10(?:\^\(?(-?\d+)\)?|(-\d+)|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+))(?=\s|[(;,|*†]|$)")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-_SIGNS = PLAIN_MINUS | str.maketrans({"·": ".", "\xa0": " ", "\u2009": " ", "\u202f": " "})
+_SIGNS = PLAIN_SIGNS | {ord("·"): "."}
 _REFERENCE = re.compile(r"(?:[01](?:[.,]0*)?\s*)?[(\[]?\bref(?:erence|erent)?\b.*|-+|\(base\)", re.I)
 
+# A comma also parts a label from its unit, and the two ends of an interval.
+_COMMA = r"[^\d\s],\S|,[-+]?\d*\.\d|^(?:(?!\d\.\d)[^,])*, [-+]?\d*\.\d|^\w+, \w+(?:,|$)"
+_SEPARATORS = {"\t": r"\t", "|": r"\s\|\s", ";": ";", ",": _COMMA}
 _RATIO_NAME = r"(?:[as]?[ho]r|(?:haz\.|hazards?|odds) ratio)"
 _LOG_RATIO = rf"(?:log|ln)[ (-]*{_RATIO_NAME}\)?"
 _COEFFICIENT = re.compile(
@@ -82,7 +85,7 @@ def _from_stata(line: str) -> str:
 
 
 def _separator(lines: list[str]) -> str | None:
-    for mark, pattern in (("\t", r"\t"), ("|", r"\s\|\s"), (";", ";"), (",", r"[^\d\s],\S|,[-+]?\d*\.\d")):
+    for mark, pattern in _SEPARATORS.items():
         if 2 * sum(bool(re.search(pattern, line)) for line in lines) > len(lines):
             return mark
     return None
@@ -154,8 +157,8 @@ def _label_and_number(line: str, cells: list[str]) -> list[str]:
 def _coefficient(label: str, printed: str, is_ratio: bool) -> float:
     if _REFERENCE.fullmatch(printed):
         return 0.0
-    if not (found := re.match(_NUMBER, re.sub(r"^-\s+", "-", printed))):
-        raise InputError(f"The row '{label[:60]}' has no number. Correct it, or remove the row.")
+    if not (found := re.match(rf"(?>{_NUMBER})(?![-+^]|[.,]\d| ?[×x] ?10)", re.sub(r"^-\s+", "-", printed))):
+        raise InputError(f"The row '{label[:60]}' has no number that can be read. Correct it, or remove the row.")
     value = float(found[0].replace(",", "."))
     if not math.isfinite(value) or (is_ratio and value <= 0):
         raise InputError(f"The row '{label[:60]}' has an impossible number. Check the header and the row.")

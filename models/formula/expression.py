@@ -42,10 +42,14 @@ _OF_ONE = {
 }
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 _OTHERS = ("hinge", "clip", "bins", "points", "rcs", "missing")
-PLAIN_MINUS = str.maketrans(dict.fromkeys("−–—‐‑‒－", "-"))
-_AS_TYPED = PLAIN_MINUS | str.maketrans(
+# Printers' minus signs and spaces, and the full-width characters of Chinese and Japanese text.
+PLAIN_SIGNS = str.maketrans(
+    dict.fromkeys("−–—‐‑‒", "-")
+    | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
+    | {chr(code + 0xFEE0): chr(code) for code in range(ord("!"), ord("~") + 1)}
+)
+_AS_TYPED = PLAIN_SIGNS | str.maketrans(
     {"×": "*", "÷": "/", "^": "**", "²": "**2", "³": "**3", "≤": "<=", "≥": ">=", "≠": "!="}
-    | dict.fromkeys("\xa0\u2009\u202f", " ")
 )
 # A level in straight or curly quotes, a name in backticks, or one sign that may be a printer's.
 _PIECES = re.compile(

@@ -13,7 +13,7 @@ from ...data.variables import Variable
 from ..examples import half_last_place, run_examples
 from .building import formula_from_coefficients
 from .coefficient_table import Row
-from .expression import PLAIN_MINUS
+from .expression import PLAIN_SIGNS
 from .model import FormulaModel
 from .printed_terms import INTERCEPT, Known
 
@@ -112,7 +112,7 @@ def transcribed_model(
 def proved(model: FormulaModel, patient: Mapping[str, object], answer: str, horizon: str | None = None) -> FormulaModel:
     """The model with this worked example, which it must pass. `answer` is the printed risk, as 0.105 or 10.5%, or the
     linear predictor of a model that has no baseline."""
-    if not (found := re.fullmatch(r"\s*(-?\d*[.,]?\d+)\s*(%?)\s*", answer.translate(PLAIN_MINUS))):
+    if not (found := re.fullmatch(r"\s*(-?\d*[.,]?\d+)\s*(%?)\s*", answer.translate(PLAIN_SIGNS))):
         raise InputError(f"The worked patient's answer '{answer[:40]}' is not a number. Write a risk like 10.5%.")
     number, factor = found[1].replace(",", "."), 0.01 if found[2] else 1.0
     value = round(float(number) * factor, 12)

@@ -109,6 +109,7 @@ def test_a_papers_table_however_it_was_copied(text):
         ("Variable HR (95% CI) β\nAge 1.03 (1.01-1.05) 0.03", "Other numbers come before"),
         ("Term\tOR\nAge, per SD\t1.2", "how large its step is"),
         ("Term\tOR\nage\t-0.2", "impossible number"),
+        ("Term\tcoef\nage\t3.25-", "'age' has no number"),
         ("  coef\nage  NA", "'age' has no number"),
         ("Term  coef\nsex[T.M]  0.4", "reference level of 'sex'"),
         ("Term  coef\nage  0.4", "needs its intercept"),
@@ -167,6 +168,7 @@ def test_a_label_means_what_it_says(label, at_20):
     [
         ("β", "3.2 × 10−4", 0.00032),
         ("β", "‑3.2×10⁻² (0.1)", -0.032),
+        ("β", "－３．２５", -3.25),
         ("B", "-,045", -0.045),
         ("Log hazard ratio", "0.5", 0.5),
         ("ln(OR)", "0.5", 0.5),
@@ -191,11 +193,12 @@ def test_statas_table():
     )
 
 
-@given(st.lists(st.floats(-50, 50), min_size=1, max_size=6), st.sampled_from(["\t", "  ", " ", ";", ",", " | "]))
+@given(st.lists(st.floats(-50, 50), min_size=1, max_size=6), st.sampled_from(["\t", "  ", " ", ";", ",", ", ", " | "]))
 def test_coefficients_are_read_as_printed(values, separator):
     lines = [f"x{place}{separator}{value:.6e}{separator}0.5".replace("-", "−", 1) for place, value in enumerate(values)]
     rows = read_table("\n".join([separator.join(["term", "coef", "se"]), *lines]))
     assert [row.coefficient for row in rows] == pytest.approx(values, rel=1e-6)
+    assert [row.term for row in rows] == [f"x{place}" for place in range(len(values))]
 
 
 @given(st.text(' \t\n,;|:()[]"=^*per0.1-Rx', max_size=60))

@@ -6,8 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from ....data.columns import label
+from ....data.columns import label, level_key, name_key
 from ....data.errors import InputError
+from ....data.reading.delimited import text_table
+from ....data.reading.options import Reading
 from ....data.specifications import Specification
 
 MOST_GROUPS = 500
@@ -45,14 +47,23 @@ def code_key(code: object) -> str:
 
 def read_groups(path: Path) -> dict[str, tuple[str, ...]]:
     """Code groups from a CSV file with the columns `group` and `code`, read as text so that zeros survive."""
-    from .events import EventTable
-
+    if not path.is_file():
+        raise InputError(f"The file '{path}' does not exist. Check its name and folder.")
+    table = text_table(path, path.name, Reading())
+    columns = [name_key(name) for name in table.layout.names]
+    if not {"group", "code"} <= set(columns):
+        raise InputError(f"'{path.name}' needs the columns 'group' and 'code'. Name them so in its header.")
     groups: dict[str, tuple[str, ...]] = {}
-    with EventTable(path, ["group", "code"]) as table:
-        for group, code in table.connection.sql("SELECT trim(c0), trim(c1) FROM source").fetchall():
-            if bool(group) != bool(code):
+    spellings: dict[str, str] = {}
+    for block in table.blocks():
+        cells = (
+            [(cell or "").strip() for cell in block[columns.index(name)].to_pylist()] for name in ("group", "code")
+        )
+        for written, code in zip(*cells, strict=True):
+            if bool(written) != bool(code):
                 raise InputError(f"'{path.name}' has a row with only one of 'group' and 'code'. Fill in the other.")
-            if group:
+            if written:
+                group = spellings.setdefault(level_key(written), written)
                 groups[group] = (*groups.get(group, ()), code)
     if not groups:
         raise InputError(f"'{path.name}' holds no code groups. Give one row for each group and code.")

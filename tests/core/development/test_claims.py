@@ -95,3 +95,9 @@ def test_a_claims_model_scores_people_at_a_later_date(cli, tmp_path):
     later = scored["disabled_on"].notna()
     assert len(scored) == np.sum(~(people["disabled_on"] < "2020-06-01"))
     assert scored.loc[later, "risk"].mean() > 1.3 * scored.loc[~later, "risk"].mean()
+
+
+def test_code_groups_are_read_as_a_spreadsheet_saves_them(tmp_path):
+    text = "Code groups 2024\r\n\r\nGroup;Code\r\nStroke;I63\r\nSTROKE ;043.1\r\nDémence;F03\r\n"
+    (tmp_path / "groups.csv").write_bytes(text.encode("utf-8-sig"))
+    assert read_groups(tmp_path / "groups.csv") == {"Stroke": ("I63", "043.1"), "Démence": ("F03",)}
