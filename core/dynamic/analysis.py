@@ -69,11 +69,6 @@ def analyse_tracking(tracking: Tracking, progress: Progress) -> Results:
         for column, levels in subgroups.items():
             groups = {f"{column}={level}": rows[judged[rows]] for level, rows in levels.items()}
             _judge(tracking, results, place, groups)
-        if not judged.all():
-            results.caveats.append(
-                f"Landmarks from {Duration(float(table.landmark[~judged].min()), study.time_unit or 'days')} on are "
-                f"left out of the combined results: no one was followed for {study.duration(window)} after them."
-            )
     progress(0.75, "Counting alerts")
     for threshold in tracking.thresholds:
         _alerts(tracking, results, threshold, privacy)
@@ -135,6 +130,10 @@ def _patients(tracking: Tracking, rows: Ints) -> int:
     return len(np.unique(tracking.table.outcome.patient[rows]))
 
 
+def _events(tracking: Tracking, rows: Ints, window: float) -> int:
+    return _patients(tracking, rows[tracking.table.outcome.take(rows).state_at(window) == CASE])
+
+
 def _reported_landmarks(tracking: Tracking) -> list[float]:
     """All of a few; of many, some spread evenly over the time in which events are still common."""
     table = tracking.table
@@ -168,9 +167,9 @@ def _judge(
     study, outcome, privacy = tracking.study, tracking.table.outcome, Privacy(tracking.study.min_cell)
     window, candidate = study.horizon_times()[place], tracking.candidate
     whole = Prediction(candidate.name, tracking.predictions[:, place], candidate.has_risk(study.duration(window)))
-    case, resampling = outcome.state_at(window) == CASE, Resampling(study.bootstrap, study.seed, len(outcome))
+    earlier, resampling = study.horizon_times()[:place], Resampling(study.bootstrap, study.seed, len(outcome))
     sizes = [_patients(tracking, rows) for rows in groups.values()]
-    events = [_patients(tracking, rows[case[rows]]) for rows in groups.values()]
+    events = [_events(tracking, rows, window) for rows in groups.values()]
     others = [size - count for size, count in zip(sizes, events, strict=True)]
     shown = zip(*(privacy.parts(counts) for counts in (sizes, events, others)), strict=True)
     for (group, rows), size, count, parts in zip(groups.items(), sizes, events, shown, strict=True):
@@ -183,6 +182,11 @@ def _judge(
             hidden |= set(estimates) - {Key("n")}
         elif any(part.exact is None for part in parts):
             hidden |= {key for key in estimates if key.metric in FROM_EVENT_COUNT}
+        elif privacy.is_small(*(abs(count - _events(tracking, rows, other)) for other in earlier)):
+            # A few patients lie between two windows. Over several rows a patient, a rate does not give their number.
+            hidden |= {
+                key for key in estimates if key.metric in (FROM_EVENT_COUNT if len(rows) == size else {"events"})
+            }
         publish(results, estimates.items(), hidden, window, group)
 
 
@@ -243,6 +247,12 @@ def _caveats(tracking: Tracking, events: int, privacy: Privacy) -> list[str]:
         found.append("Fewer than 100 patients had the event, so every estimate is imprecise.")
     if tracking.table.outcome.kind == "competing" and tracking.candidate.model.ignores_competing_events:
         found.append("The model ignores competing events, so its risks may be too high where those are common.")
+    window = tracking.study.horizon_times()[tracking.lead]
+    if len(late := tracking.table.landmark[~tracking.judged(window)]):
+        found.append(
+            f"Landmarks from {Duration(float(late.min()), tracking.study.time_unit or 'days')} on are left out of the "
+            f"combined results: no one was followed for {tracking.study.duration(window)} after them."
+        )
     if tracking.unpredicted:
         found.append(
             f"There was no prediction on {privacy.count(tracking.unpredicted)} occasions, because an input "

@@ -257,10 +257,10 @@ def _methods(results: Results, record: Landmarks, explained: ExplanationSummary 
             if record.left_out.high
             else ""
         ),
-        "Model": " ".join(filter(None, (model.citation, model.method))),
+        "Model": (f"Source: {model.citation.rstrip('.')}. " if model.citation else "") + model.method,
         "Outcome": f"{competing} Censoring is allowed for by inverse weighting, estimated within the rows of each "
-        "table line; over all landmarks together, this assumes that it is alike at each. Patients and Events count "
-        "people, not predictions.",
+        "table line; over all landmarks together, this assumes that it is alike at each, so a landmark after which "
+        "no one was followed for a whole window is left out. Patients and Events count people, not predictions.",
         "Limits": f"Limits are percentiles of {study.bootstrap:,} resamples (seed {study.seed}), in which all of a "
         "patient's predictions are drawn together."
         + (

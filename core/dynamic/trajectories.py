@@ -30,7 +30,7 @@ def patient_choices(tracking: Tracking) -> dict[int, str]:
     outcome, names, unit = tracking.history.outcome, _names(tracking), tracking.study.time_unit
     return {
         patient: f"{tracking.records.identifiers[patient]} · {names[outcome.status[patient]]} at "
-        f"{plain(outcome.time[patient])} {unit}"
+        f"{plain(float(outcome.time[patient]))} {unit}"
         for patient in peaks.sort_values(ascending=False, kind="stable").index[:MOST_LISTED].tolist()
     }
 
@@ -60,7 +60,7 @@ def outcome_figure(tracking: Tracking) -> Figure:
             x += [*table.landmark[rows].tolist(), None]
             y += [*values[rows].round(4).tolist(), None]
         medians = pd.Series(values[group]).groupby(table.landmark[group]).median()
-        median = Series(label="Median of those still followed", x=medians.index.tolist(), y=medians.tolist())
+        median = Series(label="Median of those still followed", x=medians.index.tolist(), y=[*medians])
         title = f"{_names(tracking)[status]} ({len(patients):,})"
         time = Axis(label=f"Time ({tracking.study.time_unit})")
         charts.append(Chart(title=title, x=time, y=_y_axis(tracking), series=[Series(x=x, y=y, colour=None), median]))

@@ -66,7 +66,7 @@ class AnalysedExplanation:
             "number" if found.scale == "score" else "percent",
         )
         return {
-            int(rows[at]): f"{names[at]} · {found.scale} {number(predictions[at], style)}"
+            int(rows[at]): f"{names[at]} · {found.scale} {number(float(predictions[at]), style)}"
             for at in (-predictions).argsort(kind="stable")
         }
 

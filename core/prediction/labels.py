@@ -1,5 +1,7 @@
 """A model's inputs and their values, in words."""
 
+from typing import Any
+
 import pandas as pd
 
 from ...data.variables import Variable
@@ -24,7 +26,7 @@ def range_in_words(variable: Variable) -> str:
     return f"{low:g} or more" if high is None else f"{low:g} to {high:g}"
 
 
-def value_in_words(value: float | str) -> str:
+def value_in_words(value: Any) -> str:
     if isinstance(value, str):
         return value.replace("_", " ")
     return "missing" if pd.isna(value) else plain(float(value))

@@ -137,12 +137,12 @@ def _one_patient(tracking: Tracking) -> None:
     usual = names[:_MEASUREMENTS_SHOWN]
     chosen = draft.widget(st.multiselect, "Measurements", f"{key}:inputs", usual, private=True, **box)
     show_blocks([*trajectory.measurement_figures(chosen)], "measurements")
-    landmark = trajectory.landmarks[-1]
-    if len(trajectory.landmarks) > 1:
+    step: Any = len(trajectory.landmarks) - 1
+    if step:
         label = f"Explain the prediction made at ({study.time_unit})"
-        box = {"options": trajectory.landmarks, "format_func": "{:,.6g}".format}
-        landmark = draft.widget(st.select_slider, label, f"{key}:landmark", landmark, private=True, **box)
-    show_blocks(trajectory.step_blocks(trajectory.landmarks.index(landmark)), "step")
+        box = {"options": range(step + 1), "format_func": lambda at: f"{trajectory.landmarks[at]:,.6g}"}
+        step = draft.widget(st.select_slider, label, f"{key}:step", step, private=True, **box)
+    show_blocks(trajectory.step_blocks(step), "step")
 
 
 PAGE = PagePlan("dynamic", "Follow patients", "Look closer", 30, dynamic_page)

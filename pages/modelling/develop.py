@@ -68,8 +68,9 @@ def _ask_recipe(about: dict[str, str]) -> tuple[str, str]:
 
     st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
     left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
-    name = draft.widget(left.selectbox, "Recipe", "_recipe", _usual_recipe(), options=about, format_func=_in_words)
-    budget = draft.widget(middle.selectbox, "Effort", "_budget", "default", options=_BUDGETS, format_func=_BUDGETS.get)
+    recipes, budgets = {"options": about, "format_func": _in_words}, {"options": _BUDGETS, "format_func": _BUDGETS.get}
+    name = str(draft.widget(left.selectbox, "Recipe", "_recipe", _usual_recipe(), **recipes))
+    budget = str(draft.widget(middle.selectbox, "Effort", "_budget", "default", **budgets))
     st.caption(literal(about[name]))
     if right.button("Try it on an example", width="stretch"):
         _start(example_settings(name))

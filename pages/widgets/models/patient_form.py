@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count
+from typing import Any
 
 import streamlit as st
 
@@ -55,5 +56,5 @@ def choose_patient(label: str, key: str, listed: Mapping[int, str], find: Callab
     left, right = st.columns([2, 1])
     typed = find and draft.widget(right.text_input, "Or type an identifier", f"{key}:typed", "", private=True).strip()
     box = {"options": listed, "format_func": listed.get, "disabled": bool(typed)}
-    chosen = draft.widget(left.selectbox, label, key, next(iter(listed)), private=True, **box)
+    chosen: Any = draft.widget(left.selectbox, label, key, next(iter(listed)), private=True, **box)
     return draft.remembered(key, (find, typed), lambda: find(typed)) if find and typed else chosen

@@ -217,3 +217,14 @@ def test_an_overridden_check_reaches_the_report(ward):
     assert (
         "Overridden: The unit is right" in report.document.model_dump_json() and report.findings["count"].isna().all()
     )
+
+
+def test_the_few_patients_between_two_windows_cannot_be_had_by_subtraction():
+    end = np.r_[np.full(20, 1.0), np.full(2, 3.0), np.full(40, 9.0)]
+    table = pd.DataFrame({"id": range(62), "day": 0, "end": end, "died": 1 * (end < 9), "risk": 0.3})
+    roles = {"id": "id", "event": "died", "censored_value": "0", "time": "end", "time_unit": "days"}
+    found = dynamic(
+        table, measured_at="day", scores="risk", horizons=[2, 4], landmarks=[0], bootstrap=0, **roles
+    ).results
+    assert found.get("events", None, 2, "landmark=0").value == 20
+    assert found.get("events", None, 4, "landmark=0") == found.get("observed_risk", None, 4, "landmark=0") == SUPPRESSED
