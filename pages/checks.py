@@ -3,10 +3,12 @@
 import streamlit as st
 
 from ..core.analyses.patients.quality import missingness
+from ..core.governance.repeats import is_repeat
 from ..core.jobs.jobs import start_job
 from ..core.privacy import Privacy
 from ..core.report.document import Bullets, Table
 from ..core.report.sections.patients.quality import missingness_figure
+from ..core.study.study import Study, make_study
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.current import amend_mapping, current_preparation
@@ -45,9 +47,19 @@ def checks_page() -> None:
         show_blocks([Table(columns=["Check", "Code", "Result"], rows=rows, prose=[1, 2])], "checks")
     if not stops:
         show_sample_size(prepared)
-    if next_step("Run the validation", waiting_for="Settle each stop first." if stops else ""):
-        draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json")}))
+    follows, note = _earlier_run(study)
+    if next_step("Run the validation", waiting_for="Settle each stop first." if stops else "", note=note):
+        draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json"), "follows": follows}))
         go_to("results")
+
+
+def _earlier_run(study: Study) -> tuple[str | None, str]:
+    """For a study that came from the Monitoring page: the run that it still repeats, and a note on that."""
+    if not (repeat := draft.get("_follows")):
+        return None, ""
+    if is_repeat(study, make_study(repeat["study"])):
+        return repeat["follows"], "It will be compared with the earlier extracts."
+    return None, "The study has been changed, so it will not be compared with the earlier extracts."
 
 
 PAGE = PagePlan("checks", "4. Checks", "Validate a model", 40, checks_page)

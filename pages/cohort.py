@@ -29,9 +29,7 @@ _ON_THIS_PAGE = ("_purpose", "_recipe", "_box", "_picked")
 def cohort_page() -> None:
     st.title("Your cohort")
     cohort, upload = _chosen_cohort()
-    if draft.get("_replaced") and not draft.get("cohort") and st.button("Return to the study that I had before"):
-        draft.start_over(draft.get("_replaced") | {"_box": None})
-        st.rerun()
+    _offer_return()
     if cohort is None:
         if upload is None:
             st.write(
@@ -93,6 +91,13 @@ def _take_up(cohort: Cohort, origin: list[str]) -> None:
 def _start_over(settings: dict[str, Any]) -> None:
     draft.start_over({key: draft.get(key) for key in _ON_THIS_PAGE} | settings)
     st.rerun()
+
+
+def _offer_return() -> None:
+    before = draft.get("_replaced")
+    if before and before["cohort"] != draft.get("cohort") and st.button("Return to the study that I had before"):
+        draft.start_over(before | {"_box": None})
+        st.rerun()
 
 
 def _first_rows(cohort: Cohort) -> None:

@@ -4,6 +4,7 @@ A desk lives in the server's memory, so it outlasts a reload but is never writte
 draft, and is cleared when it has lain unused for a while.
 """
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from typing import Any
 
 from ..sharing.access import require
 from .database import home
-from .recovery import clear_leftovers
+from .recovery import clear_leftovers, remove
 from .uploads import Upload
 
 KEPT_MINUTES = 60
@@ -28,6 +29,14 @@ class Desk:
     uploads: dict[str, list[Upload]] = field(default_factory=dict)
     computed: dict[str, tuple[object, Any]] = field(default_factory=dict)
     used: float = 0.0
+    cohorts_seen: set[Path] = field(default_factory=set)
+
+    def notice_deletions(self) -> None:
+        """Any result may hold the rows of a cohort that has been deleted, perhaps by another process."""
+        stored = set(home().glob("cohorts/*.parquet"))
+        if self.cohorts_seen - stored:
+            self.computed.clear()
+        self.cohorts_seen = stored
 
     def discard_uploads(self, key: str) -> None:
         for upload in self.uploads.pop(key, []):
@@ -59,6 +68,7 @@ def open_desk(draft: str) -> Desk:
         own = _own_desks()
         desk = own.setdefault(draft, Desk())
         desk.used = time.time()
+        desk.notice_deletions()
         for older in sorted(own.values(), key=lambda desk: desk.used)[:-_DESKS_WITH_RESULTS]:
             older.computed.clear()
         return desk
@@ -69,14 +79,8 @@ def clear_desks(unused_since: float) -> None:
         for own in _desks.values():
             for draft in [draft for draft, desk in own.items() if desk.used <= unused_since]:
                 own.pop(draft).clear()
-
-
-def forget_computed() -> None:
-    """On everyone's desks, since any of it may hold the rows of a cohort that has been deleted."""
-    with _lock:
-        for own in _desks.values():
             for desk in own.values():
-                desk.computed.clear()
+                desk.notice_deletions()
 
 
 @contextmanager
@@ -88,6 +92,9 @@ def desks_expiring() -> Iterator[None]:
         while not stopping.wait(30):
             clear_desks(time.time() - 60 * KEPT_MINUTES)
 
+    # In a container, the killed server had the same process number as this one.
+    for place in list(home().glob(f"scratch/{os.getpid()}-*/upload*")):
+        remove(place.parent)
     if any(home().glob("scratch/*")):
         clear_leftovers()
     threading.Thread(target=sweep, daemon=True).start()

@@ -1,5 +1,7 @@
 """How a model has fared over time, and a rerun of its study on a new extract."""
 
+import copy
+
 import streamlit as st
 
 from ...core.governance.inventory import Standing, standings
@@ -19,9 +21,16 @@ from ..widgets.uploads import ask_file
 
 def monitor_page() -> None:
     choice = beside_title("Monitoring")
+    waiting = bool(draft.get("_monitor_job"))
     if finished := await_job("_monitor_job"):
         draft.update(_run=finished["run"], _repeated=finished["run"], _rerunning=False)
         draft.desk().discard_uploads(f"extract:{draft.get('_standing')}")
+    if waiting:
+        draft.update(_stopped=not finished)
+    if draft.get("_stopped") and st.button("Open the new extract's checks, and settle them"):
+        repeat = draft.get("_repeat")
+        draft.start_over(copy.deepcopy(repeat["study"]) | {"_follows": repeat})
+        go_to("checks")
     if not (models := [model for model in standings() if model.runs]):
         send_back("There is no study to repeat yet.", "Start with a cohort or an example", "home")
     with choice:
@@ -55,7 +64,8 @@ def _rerun(model: Standing) -> None:
         with shown_refusal():
             settings = rerun_settings(run.id, "", closed.isoformat() if closed else None)
             settings |= reading.model_dump() | {"cohort": save_cohort(cohort)}
-            draft.update(_monitor_job=start_job("validate", {"study": settings, "follows": run.id}))
+            repeat = {"study": settings, "follows": run.id}
+            draft.update(_monitor_job=start_job("validate", repeat), _repeat=repeat, _stopped=False)
             st.rerun()
 
 

@@ -41,7 +41,9 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
 
 
 def _acting(models: list[Model]) -> None:
-    if not models[0].gives_risk and draft.get("models")[0].get("direction") != "lower":
+    if draft.get("models")[0].get("direction") == "lower":
+        st.caption("A cut-off needs a score that rises with risk. Add its reverse as a new column on the Mapping page.")
+    elif not models[0].gives_risk:
         about = "The report says how many patients are flagged at or above each score, and how many events are found."
         ask_numbers(
             "At what score would you act?", "tier_cutoffs", percent=False, placeholder="For example 60", help=about

@@ -14,7 +14,8 @@ from .panel import Panel
 def _monitoring(cohort: Cohort, models: list[Model]) -> None:
     left, middle, right = st.columns(3)
     about = "The date of each prediction, or a numbered period such as the year."
-    if draft.widget(left.selectbox, "Split by date", "monitor_by", options=[*cohort.kinds], index=None, help=about):
+    offered = {"options": [*cohort.kinds], "index": None, "placeholder": "No split"}
+    if draft.widget(left.selectbox, "Split by date", "monitor_by", help=about, **offered):
         lengths = list(get_args(Period))
         draft.widget(
             middle.selectbox, "Period", "period", options=lengths, index=None, placeholder="Fitted to the data"

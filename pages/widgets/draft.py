@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from ...core.store.database import refuse_newer_store
-from ...core.store.desks import Desk, forget_computed, has_desk, open_desk
+from ...core.store.desks import Desk, has_desk, open_desk
 from ...core.store.drafts import load_draft, save_draft
 
 Value = TypeVar("Value")
@@ -69,8 +69,7 @@ def reset(prefix: str) -> None:
 
 
 def forget(digest: str) -> None:
-    """Drop what this tab's draft and every desk hold of a deleted cohort."""
-    forget_computed()
+    """Drop what this tab's draft holds of a deleted cohort."""
     if digest in str(get("_replaced")):
         update(_replaced=None)
     if digest in str(st.session_state["draft"]):

@@ -19,10 +19,8 @@ _ON_THIS_SCREEN = {
     "missing_column": ("Choose its column.", "mapping"),
     "unknown_level": ("Say what each level means.", "mapping"),
     "too_many_groups": ("Cut it into bands.", "mapping"),
-    "backwards": (
-        "Check the code for the event. If higher means healthier, add its reverse as a new column.",
-        "mapping",
-    ),
+    "backwards": ("Check the code for the event, and that the Model page says which way the score runs.", "model"),
+    "own_rule": ("Correct those rows, or leave them out by an eligibility rule.", "mapping"),
 }
 """For findings whose own advice names options of the command line: what to do here, and on which page."""
 

@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,9 @@ from cohortlens.core.store.decisions import list_decisions
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.study import make_study
 from cohortlens.core.workflow import run_study
+from cohortlens.pages import checks
+from cohortlens.pages.committee import monitor
+from cohortlens.pages.widgets import jobs
 
 SOON = date.today() + timedelta(days=30)
 
@@ -50,6 +54,20 @@ def test_deleting_a_cohort_keeps_its_report_and_removes_its_waiting_upload(scree
     assert list_cohorts() == [] and not screen("results", role="viewer").error
     assert not list(store.glob("scratch/*/*")) and not waiting.run().subheader
     assert "intact" in screen("administration.audit", role="viewer").press("Verify").success[0].value
+
+
+def test_a_new_extract_that_a_check_stops_is_settled_and_still_compared(screen, run, simulate, monkeypatch):
+    orders = []
+    for module in (monitor, checks):
+        monkeypatch.setattr(module, "start_job", lambda kind, order: orders.append(order) or "job")
+    monkeypatch.setattr(jobs, "job_state", lambda job: SimpleNamespace(status="failed", message="No column 'risk'."))
+    later = simulate(seed=1).rename(columns={"risk": "risk v2"}).to_csv(index=False).encode()
+    page = screen("committee.monitor").upload("later.csv", later).reloaded().press("Run the study")
+    assert page.press("settle them").turn_to("checks").find("Run the").disabled
+    page.turn_to("mapping").press("Confirm").turn_to("study").turn_to("checks").press("Run the")
+    page.turn_to("study").set("At what risk", "33").turn_to("checks").press("Run the")
+    assert [order["follows"] for order in orders] == [run, run, None]
+    assert orders[1]["study"]["mapping"]["risk"]["source"] == "risk v2"
 
 
 def test_the_study_page_takes_a_policy_edits_it_and_keeps_it(screen, cohort_file):

@@ -4,8 +4,10 @@ import io
 
 import pandas as pd
 
+from cohortlens.core.intake.matching import likely_columns
 from cohortlens.core.store.cohorts import list_cohorts, save_cohort
 from cohortlens.data.reading import cohort_from_frame
+from cohortlens.data.variables import Variable
 
 RISK = [{"kind": "risk", "source": "risk"}]
 DATED = b"""id,index_date,death_date,last_seen
@@ -97,6 +99,12 @@ def test_the_mapping_page_proposes_keeps_answers_and_applies_only_what_is_confir
     page = page.reloaded().press("Confirm")
     assert page.draft["mapping"] == {"sex": {"source": "Gender", "levels": {"1": "M", "Fem": "F"}}}
     assert page.draft["eligibility"] == [{"rule": "age > 60", "label": "Young"}] and page.went_to == "study"
+
+
+def test_a_column_that_suits_two_inputs_is_proposed_for_neither():
+    inputs = {name: Variable() for name in ("glucose_fasting", "glucose_random", "age")}
+    cohort = cohort_from_frame(pd.DataFrame({"glucose": [5.0, 6.0], "Age (years)": [50, 60]}))
+    assert likely_columns(cohort, inputs, ()) == {"glucose_fasting": None, "glucose_random": None, "age": "Age (years)"}
 
 
 def test_the_study_is_read_back_for_the_patients_who_are_eligible_now(screen, simulate):

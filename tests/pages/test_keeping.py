@@ -1,5 +1,6 @@
 """What is typed or uploaded outlives a reload. Whatever may describe patients stays private, and not for long."""
 
+import io
 import time
 import zipfile
 from datetime import date
@@ -9,8 +10,9 @@ import streamlit as st
 
 from cohortlens.core.sharing.access import Person
 from cohortlens.core.store.backup import back_up
-from cohortlens.core.store.cohorts import save_cohort
-from cohortlens.core.store.desks import clear_desks
+from cohortlens.core.store.cohorts import delete_cohort, save_cohort
+from cohortlens.core.store.desks import clear_desks, desks_expiring
+from cohortlens.core.store.uploads import save_upload
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.pages.widgets import draft
 from cohortlens.pages.widgets.uploads import ask_file, ask_files
@@ -66,3 +68,19 @@ def test_patients_reach_neither_the_draft_nor_a_backup_and_expire(filled, store,
     clear_desks(time.time())
     page = filled.reloaded()
     assert (page.find("Title").value, page.find("Patient").value, holding(store, b"MRN001")) == ("Sepsis", "", [])
+
+
+def test_a_cohort_deleted_elsewhere_leaves_the_memory_of_an_open_tab(screen, simulate):
+    page = screen("cohort", cohort=save_cohort(cohort_from_frame(simulate(20), "ours")))
+    assert page.dataframe
+    delete_cohort("ours")
+    assert not page.run().dataframe and not page.session_state["desk"].computed
+
+
+def test_a_server_removes_the_uploads_of_a_killed_one_and_leaves_none(screen, store):
+    save_upload(io.BytesIO(ROWS), "left.csv")
+    with desks_expiring():
+        assert not holding(store, b"MRN001")
+        screen(form).upload("a.csv", ROWS, "Cohort")
+        assert holding(store, b"MRN001")
+    assert not holding(store, b"MRN001")
