@@ -74,6 +74,17 @@ def wilson(share: float, size: float) -> Estimate:
     return Estimate(share, lower, upper, WILSON, standard_error=math.sqrt(variance))
 
 
+def reaching(estimate: Estimate, lower: float, upper: float) -> Estimate:
+    """Widened, if need be, to take in these ends, which follow from Wilson's limits."""
+    if estimate.value is None or estimate.lower is None or estimate.upper is None:
+        return estimate
+    if lower > estimate.lower - 1e-9 and upper < estimate.upper + 1e-9:
+        return estimate
+    lower, upper = min(float(lower), estimate.lower), max(float(upper), estimate.upper)
+    error = max(estimate.value - lower, upper - estimate.value) / Z
+    return Estimate(estimate.value, lower, upper, WILSON, standard_error=error)
+
+
 def percentile(value: float, replicates: Floats, method: str = "bootstrap percentile") -> Estimate:
     """The central 95% of the resampled values, widened where need be to hold the estimate."""
     value = float(value)

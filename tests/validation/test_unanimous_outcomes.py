@@ -19,6 +19,7 @@ def test_no_events_among_twenty_patients_is_no_certainty(design):
     assert found.get("observed_risk").upper == pytest.approx(0.1611252, abs=1e-6)
     assert found.get("oe_ratio", "m").upper == pytest.approx(0.1611252 / 0.05, abs=1e-5)
     assert found.get("net_benefit_all", at=0.1).upper == pytest.approx(0.0611252 / 0.9, abs=1e-6)
+    assert found.get("brier", "m").upper == pytest.approx(0.1611252 * 0.95**2 + 0.8388748 * 0.05**2, abs=1e-6)
 
 
 @pytest.mark.parametrize("design", [{}, {"patient": np.arange(22) // 2}])

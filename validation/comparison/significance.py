@@ -37,7 +37,7 @@ def between_groups(score: Floats, variance: Floats) -> Significance:
     """The score test for groups whose scores sum to zero, so that their variance is singular."""
     if not (degrees := int(np.linalg.matrix_rank(variance, tol=1e-9 * np.abs(variance).max()))):
         return NOTHING_TO_COMPARE
-    return chi_square(score @ np.linalg.pinv(variance, 1e-9) @ score, degrees)
+    return chi_square(float(score @ np.linalg.pinv(variance, 1e-9) @ score), degrees)
 
 
 def heterogeneity(estimates: Sequence[Estimate]) -> Significance:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints, kernel, ratio, sum_by
-from ..estimate import WILSON, Estimate, Z, wilson
+from ..estimate import Estimate, reaching, wilson
 from ..outcome import CASE, EVENT_FREE, LOST, Draw
 from .measure import Measure, Name, Subject
 from .overall import through, unanimous_risk
@@ -74,19 +74,12 @@ class NetBenefit(_AtThresholds):
 
         The flagged make the gain over flagging no one, and the rest make that over flagging everyone.
         """
-        if estimate.value is None or estimate.lower is None or estimate.upper is None:
-            return estimate
         place = int(np.searchsorted(self.thresholds, name[1] or 0.0))
         ends = [self.benefit[place] + self._reach(place, flagged=True)]
         if name[0] == self.metrics[1]:
             over_everyone = self.benefit[place] - self.flag_everyone(self.window.whole)[place, 0]
             ends.append(over_everyone - self._reach(place, flagged=False)[::-1])
-        lower, upper = np.round(np.min(ends, axis=0), 12).tolist()
-        if lower > estimate.lower - 1e-9 and upper < estimate.upper + 1e-9:
-            return estimate
-        lower, upper = min(lower, estimate.lower), max(upper, estimate.upper)
-        error = max(estimate.value - lower, upper - estimate.value) / Z
-        return Estimate(estimate.value, lower, upper, WILSON, standard_error=error)
+        return reaching(estimate, *np.round(np.min(ends, axis=0), 12))
 
     @cached_property
     def _known(self) -> list[Ints]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Floats, ratio, weighted_sum
-from ..estimate import Estimate, Z, wald, wilson
+from ..estimate import Estimate, Z, reaching, wald, wilson
 from ..outcome import Draw, Window
 from .measure import Analytic, ContrastMeasure, Measure, Name, Subject
 
@@ -108,6 +108,14 @@ class Brier(Measure):
         rows = len(self.window)
         influence = (self.window.derivative(self.errors) - values[0]) / (math.sqrt(rows * (rows - 1)) or math.nan)
         return [Analytic(wald(values[0], float(np.linalg.norm(influence)), "influence function", (0, 1)), influence)]
+
+    def refine(self, name: Name, estimate: Estimate) -> Estimate:
+        """The score is the mean of p^2 + case (1 - 2p), so it moves with the risk that unanimous patients may hide."""
+        if estimate.value is None or (observed := unanimous_risk(self.window)) is None:
+            return estimate
+        slope = 1 - 2 * float(np.average(self.subject.values, weights=self.window.weight))
+        ends = estimate.value + slope * (np.array([observed.lower, observed.upper]) - observed.value)
+        return reaching(estimate, *np.clip(np.sort(ends), 0, 1))
 
 
 class ScaledBrier(ContrastMeasure):

@@ -53,7 +53,7 @@ def _acceptance(run: Run, results: Results) -> Acceptance | None:
 def _judge(criterion: Criterion, results: Results) -> Iterator[Judgement]:
     """What the study did not measure is inconclusive, never met."""
     horizons, levels = _horizons(criterion, results), _flagging_levels(results)
-    groups = _groups(criterion, results) if criterion.scope == "subgroups" else [None]
+    groups: list[str | None] = _groups(criterion, results) if criterion.scope == "subgroups" else [None]
     threshold = next(iter(levels), None) if criterion.threshold is None else criterion.threshold
     if reason := _unmeasured(criterion, results, horizons, groups):
         yield Judgement(criterion, None, not_estimable(reason), "inconclusive")
