@@ -29,7 +29,7 @@ def _terms(results: Results) -> dict[str, str]:
 
 def lock_criteria(results: Results) -> None:
     """Note in the results whether their criteria are the first ones. A comparator's results count as seen too."""
-    terms, cohort, event = _terms(results), results.cohort_digest, results.study.event
+    terms, cohort, event = _terms(results), results.cohort_digest, results.study.outcome_column()
     with transaction() as connection:
         for model in results.models:
             row = [cohort, model.digest, event, date.today().isoformat(), json.dumps(terms)]

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from ..results import Results
 from ..sharing.access import current_person, require
-from ..study.data import EVENT_FROM_DATES
 from . import audit
 from .database import query, transaction
 from .models import StoredModel, find_model
@@ -34,7 +33,7 @@ def model_key(results: Results) -> str:
     study, digest = results.study, results.models[0].digest
     if study.models[0].kind == "model":
         return digest
-    unnamed = [digest, study.event, study.title]
+    unnamed = [digest, study.outcome_column(), study.title]
     return audit.seal([*([study.model_name] if study.model_name else unnamed), study.model_version])
 
 
@@ -46,8 +45,7 @@ def enter_model(results: Results) -> str:
     """List the model under review, unless it is listed already, and return its key."""
     study, model, key = results.study, results.models[0], model_key(results)
     if not query("SELECT 1 FROM inventory WHERE key = ?", key):
-        outcome = study.event_date if study.event == EVENT_FROM_DATES else study.event
-        column = f"{model.name} (for {study.outcome_label or outcome})"
+        column = f"{model.name} (for {study.outcome_label or study.outcome_column()})"
         name = model.title or model.name if study.models[0].kind == "model" else study.title or column
         version = study.model_version or (str(registered.version) if (registered := find_model(key)) else "")
         write_listing(Listing(key, study.model_name or name, version, current_person().name))

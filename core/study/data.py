@@ -44,6 +44,10 @@ class DataSettings(Shaping, Roles):
             raise ValueError("--repeated-rows needs the column that identifies a patient; give it with --id")
         return self
 
+    def outcome_column(self) -> str:
+        """The file's column that holds the outcome, as codes or as dates."""
+        return self.event_date if self.event_date and self.event == EVENT_FROM_DATES else self.event
+
     def date_columns(self) -> tuple[str, ...]:
         """The columns that hold the study's dates."""
         closing = None if self.closing_day() else self.extract_date

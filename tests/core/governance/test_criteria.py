@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +6,8 @@ from hypothesis import strategies as st
 from cohortlens.core.analyses.committee.acceptance import Acceptance
 from cohortlens.core.governance.policies import Policy, open_policy, save_policy
 from cohortlens.core.sharing.access import AccessError
-from cohortlens.core.store.criteria import CHANGED
+from cohortlens.core.store.criteria import CHANGED, lock_criteria
+from cohortlens.core.store.inventory import model_key
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.criteria import Criterion
 from cohortlens.core.study.study import make_study
@@ -107,3 +109,17 @@ def test_a_score_is_judged_at_its_cut_offs(simulate):
 def test_a_risk_is_not_judged_at_a_cut_off_in_points(analysed):
     with pytest.raises(ValueError, match="ppv@20%"):
         analysed(criteria=["ppv@20 >= 30%"])
+
+
+def test_two_dated_outcomes_of_one_score_share_neither_a_listing_nor_a_lock(simulate):
+    frame = simulate(200).assign(admitted=pd.Timestamp("2020-01-01"))
+    ended = (frame.admitted + pd.Timedelta(days=9)).where(frame.died_5y == 1)
+    cohort, keys = cohort_from_frame(frame.assign(died_on=ended, readmitted_on=ended)), set()
+    settings = {"cohort": "c", "index_date": "admitted", "extract_date": "2021-01-01", "horizons": ["30d"]}
+    settings |= {"models": [{"kind": "score", "source": "risk"}], "bootstrap": 0}
+    for column, criterion in (("died_on", "auc >= 0.7"), ("readmitted_on", "auc >= 0.6")):
+        results = run_study(make_study(settings | {"event_date": column, "criteria": [criterion]}), cohort).results
+        lock_criteria(results)
+        keys.add(model_key(results))
+        assert CHANGED not in results.caveats
+    assert len(keys) == 2
