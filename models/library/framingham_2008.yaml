@@ -4,7 +4,9 @@ title: Framingham general cardiovascular risk (2008)
 citation: D'Agostino et al., Circulation 2008;117:743-753
 outcome: A first cardiovascular event (coronary, cerebrovascular or peripheral disease, or heart failure)
 intended_use: Adults of 30 to 74 in primary care, without cardiovascular disease.
-checked_against: The coefficients of the R package CVrisk, and two worked patients. Not against the paper itself.
+checked_against: >-
+  Coefficients and baselines, the R package CVrisk. Citation, outcome and ages, the paper's abstract; its tables were
+  not seen. The other ranges, and the typical values, have no source.
 link: cox
 time_unit: years
 inputs:
@@ -44,6 +46,10 @@ examples:
       bp_treated: no, smoker: yes, diabetes: no}
     risk: 0.1048
     source: secondary copy of a worked patient
+  - inputs: {sex: male, age: 55, total_cholesterol: 213, hdl_cholesterol: 50, systolic_bp: 140,
+      bp_treated: no, smoker: no, diabetes: no}
+    risk: 0.1353
+    source: CVrisk's tests
   - inputs: {sex: male, age: 53, total_cholesterol: 161, hdl_cholesterol: 55, systolic_bp: 125,
       bp_treated: yes, smoker: no, diabetes: yes}
     risk: 0.1562

@@ -4,7 +4,9 @@ title: Kidney Failure Risk Equation, 4 variables (North America)
 citation: Tangri et al., JAMA 2011;305:1553-1559 and JAMA 2016;315:164-174
 outcome: Kidney failure treated by dialysis or transplant
 intended_use: Adults with chronic kidney disease of stages 3 to 5. It does not allow for death as a competing event.
-checked_against: The predictions of the Python package kfre 0.1.18. No worked example from the papers was seen.
+checked_against: >-
+  Predictions, the Python package kfre 0.1.18. Citations and the upper end of eGFR, other software that implements it;
+  the papers were not seen. The typical values are those at which the equation is centred.
 link: cox
 inputs:
   age: {label: Age, unit: years, range: [18, null], default: 70}

@@ -6,10 +6,12 @@ outcome: A first atherosclerotic event (myocardial infarction, coronary death or
 intended_use: >-
   Adults of 40 to 79 without atherosclerotic cardiovascular disease. The equations were fitted on white and Black
   Americans; the race 'other' takes the white equations.
-checked_against: The coefficients and the four test patients of the R package CVrisk. Not against the paper itself.
+checked_against: >-
+  Coefficients, baselines and four test patients, the R package CVrisk. Citation, ranges and tiers, other software
+  that implements it; the paper was not seen. The typical values have no source.
 link: cox
 time_unit: years
-tiers: {0: Low, 0.05: Borderline, 0.075: Intermediate, 0.2: High}  # The 2018 ACC/AHA cholesterol guideline's.
+tiers: {0: Low, 0.05: Borderline, 0.075: Intermediate, 0.2: High}
 inputs:
   race: {type: category, levels: [white, black, other], label: Race, default: white}
   sex: {type: category, levels: [female, male], label: Sex, default: female}

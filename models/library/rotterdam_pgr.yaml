@@ -3,8 +3,12 @@ name: rotterdam_pgr
 title: Rotterdam model with progesterone receptor
 citation: McLernon et al., Ann Intern Med 2023;176:105-114; fitted on 2,982 patients of the Rotterdam tumour bank
 outcome: Recurrence or death
-intended_use: Women after surgery for primary breast cancer. A teaching model, fitted on patients of 1978 to 1993.
-checked_against: A refit in R's survival package on its Rotterdam data, and that fit's predictions for the GBSG trial.
+intended_use: >-
+  Women after surgery for primary breast cancer. A teaching model, fitted on patients of 1978 to 1993, none of whom
+  had grade 1; it counts as grade 2.
+checked_against: >-
+  A refit in R's survival package on its Rotterdam data, and that fit's predictions for the GBSG trial. Summaries and
+  typical values are of those data. The paper's tables were not seen.
 development: {patients: 2982, setting: "Rotterdam tumour bank, the Netherlands"}
 link: cox
 inputs:

@@ -4,7 +4,9 @@ title: SAPS II, from its score
 citation: Le Gall, Lemeshow and Saulnier, JAMA 1993;270:2957-2963
 outcome: Death in hospital
 intended_use: Adults after their first 24 hours in intensive care, other than burns, coronary care and cardiac surgery.
-checked_against: The equation in MIT-LCP/mimic-code, and ClinCalc's equation and table. Not against the paper itself.
+checked_against: >-
+  The equation in MIT-LCP/mimic-code, and ClinCalc's equation and table. Citation and patients, secondary accounts;
+  the paper was not seen. The range and the typical value have no source.
 link: logistic
 inputs:
   saps_ii: {label: SAPS II, unit: points, range: [0, 163], default: 40}
