@@ -12,7 +12,7 @@ from .part import FloatVector, Part, Step
 
 
 class Within(Step):
-    """A value below `low` or above `high` becomes missing. NaN leaves that end open."""
+    """A value below `low` or above `high` becomes missing. An end may be infinite."""
 
     kind = "within"
     low: FloatVector

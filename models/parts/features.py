@@ -80,9 +80,8 @@ class Spline(Step):
         from scipy.interpolate import BSpline
 
         basis = BSpline(self.knots, np.eye(len(self.knots) - self.degree - 1), self.degree)
-        return basis(np.clip(x[:, self.source], self.knots[self.degree], self.knots[-self.degree - 1]))[
-            :, : self.columns
-        ]
+        within = np.clip(x[:, self.source], self.knots[self.degree], self.knots[-self.degree - 1])
+        return basis(within)[:, : self.columns]
 
     def origins(self, origins: Ints) -> Ints:
         return np.full(self.columns, origins[self.source])

@@ -51,7 +51,8 @@ class Neighbours(_OfPatients):
         from scipy.spatial import KDTree
 
         require(0 < self.count <= len(self.rows), "it has too few rows")
-        return KDTree(self.rows)
+        # With many columns little of the tree is skipped, and large leaves halve the time.
+        return KDTree(self.rows, leafsize=128)
 
     def score(self, x: Floats) -> Floats:
         nearest = self._tree.query(x, self.count)[1].reshape(len(x), self.count)

@@ -1,4 +1,4 @@
-"""Preprocessing that needs no patient's values: encoding, filling and scaling."""
+"""Steps that encode, fill and scale columns, and that join other steps."""
 
 from collections.abc import Iterable, Sequence
 from typing import Self

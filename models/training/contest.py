@@ -83,9 +83,10 @@ def tune_all(sample: Sample, recipe: Recipe, budget: Budget, seed: int) -> dict[
 def fit_all(
     sample: Sample, names: Sequence[str], attempts: dict[str, Attempt], recipe: Recipe, budget: Budget
 ) -> list[Estimator]:
+    folds = min(recipe.tuning.folds, budget.inner_folds)
     return [
-        fit_stack(sample, [attempts[member] for member in recipe.stacked], budget.inner_folds)
+        fit_stack(sample, [attempts[member] for member in recipe.stacked], folds)
         if name == "stack"
-        else attempts[name].calibrated(sample, budget.inner_folds)
+        else attempts[name].calibrated(sample, folds)
         for name in names
     ]

@@ -52,6 +52,7 @@ class Permutation(Specification):
     step: Literal["permutation"]
     learner: Ranker = "forest"
     keep: int = Field(default=10, ge=1)
+    folds: Folds = 5
 
 
 class TopK(Specification):
@@ -71,6 +72,8 @@ Selections = dict[str, tuple[SelectionStep, ...]]
 
 
 class Tuning(Specification):
+    """Its `folds` also give the out-of-fold predictions on which a stack or a recalibration is fitted."""
+
     search: Literal["none", "grid", "bayesian"] = "bayesian"
     folds: Folds = 10
     repeats: int = Field(default=1, ge=1, le=10)

@@ -33,9 +33,8 @@ def claims_frame(people: Cohort, settings: ClaimsSettings, model: Model | None) 
         return pd.DataFrame(narrow), table.settings
     inputs = model.read_inputs(checked_inputs(table.cohort, Shaping(), [model]))
     risk = model.risk(inputs, model.times or [None])[:, 0]
-    return table.cohort.frame([settings.id]).assign(
-        as_of=pd.Timestamp(str(table.settings.as_of)), risk=risk
-    ), table.settings
+    scores = table.cohort.frame([settings.id]).assign(as_of=pd.Timestamp(str(table.settings.as_of)), risk=risk)
+    return scores, table.settings
 
 
 def scores_of_run(run: str, model: str, people: Cohort, events: str, as_of: date | None) -> bytes:

@@ -78,6 +78,9 @@ def fit_lightgbm(sample: Sample, settings: Settings, seed: int) -> Fitted:
     """Given a `depth` and no ridge, it is Friedman's stochastic gradient boosting machine."""
     import lightgbm
 
+    # LightGBM cannot take custom gradients when no column varies.
+    if not np.ptp(sample.x, axis=0).any():
+        return fit_forest(sample, {"trees": 1, "tried_power": 1, "leaf": 5}, seed)
     depth = int(settings.get("depth", -1))
     parameters = {
         "max_depth": depth,
@@ -97,10 +100,6 @@ def fit_lightgbm(sample: Sample, settings: Settings, seed: int) -> Fitted:
         "force_col_wise": True,
         "verbose": -1,
     }
-    # LightGBM cannot take custom gradients when no column varies.
-
-    if not np.ptp(sample.x, axis=0).any():
-        return fit_forest(sample, {"trees": 1, "tried_power": 1, "leaf": 5}, seed)
     booster = lightgbm.Booster(parameters | {"objective": "none"}, lightgbm.Dataset(sample.x, params=parameters))
     objective = _objective(sample)
     for _ in range(int(settings["rounds"])):

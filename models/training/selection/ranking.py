@@ -32,7 +32,8 @@ def permutation(step: Permutation, sample: Sample, budget: Budget, seed: int) ->
     """Keeps the variables whose shuffling costs most ranking in rows that the learner has not seen."""
     learner = learners(budget)[step.learner]
     task = partial(_losses, Attempt(learner, learner.defaults, seed=seed), sample)
-    loss = mean_over_folds(np.array(map_tasks(task, folds_of(sample.outcome, budget.inner_folds, seed))))
+    folds = folds_of(sample.outcome, min(step.folds, budget.inner_folds), seed)
+    loss = mean_over_folds(np.array(map_tasks(task, folds)))
     return Selected.of(sample.names, np.argsort(np.argsort(-loss, kind="stable")) < step.keep, loss)
 
 

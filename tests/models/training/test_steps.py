@@ -134,6 +134,19 @@ def test_tasks_give_the_same_results_when_pickled_and_run_in_another_order(make_
     assert np.array_equal(hold_contest(sample, own, replace(QUICK, folds=2, rounds=20), 0).risks, there.risks)
 
 
+def test_the_papers_budget_keeps_to_the_recipes_folds(make_sample, monkeypatch):
+    sample, paper, fits, fit = make_sample(300, 3)[0], BUDGETS["paper"], [], Attempt.fit
+    monkeypatch.setattr(Attempt, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    selections = {"it": [{"step": "permutation", "learner": "ridge", "folds": 4}]}
+    own = recipe(learners=("lasso", "ridge", "stack"), tuning={"search": "grid", "folds": 3}, selections=selections)
+    select(own, sample, paper, 0)
+    assert len(fits) == 4
+    attempts = tune_all(sample, own, paper, 0)
+    assert len(fits) == 4 + 2 * 11 * 3
+    fit_all(sample, ["stack"], attempts, own, paper)
+    assert len(fits) == 4 + 2 * 11 * 3 + 2 * (3 + 1)
+
+
 def test_neither_a_check_nor_a_model_made_of_patients_wins_unasked():
     own = recipe("binary", ("regression", "knn"), checks={"check": []})
     contest = Contest(np.array([[[0.6, 0.7], [0.9, 0.9]]]), np.empty(0), [])
