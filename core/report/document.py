@@ -1,13 +1,9 @@
 """The report as data: text, tables and chart specifications. Every string is plain text, never markup."""
 
 import base64
-from itertools import count
-from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
-
-FOOTER = "CohortLens supports review and research; it is not a medical device"
 
 
 class _Part(BaseModel):
@@ -66,6 +62,9 @@ class Figure(_Part):
         """How much of the page's width it takes."""
         return 1.0 if len(self.charts) > 1 or self.charts[0].y.names else 0.66
 
+    def alternative_text(self) -> str:
+        return "; ".join(chart.title for chart in self.charts)
+
 
 class Paragraph(_Part):
     """An `answer` leads its section; a `method` is small print, folded away on screen."""
@@ -83,7 +82,8 @@ class Bullets(_Part):
 class Table(_Part):
     """`widths` are relative. `prose` lists the columns that hold words, besides the first; the rest are centred.
     A row with a single cell is a subheading. A line break in a cell sets what follows in smaller type.
-    `links` gives, for each row, the sections that its last cell points to."""
+    `links` gives, for each row, the sections that its last cell points to. With `verdicts`, the opening words of
+    each answer in the second column stand out."""
 
     type: Literal["table"] = "table"
     caption: str = ""
@@ -93,6 +93,7 @@ class Table(_Part):
     prose: list[int] = []
     note: str = ""
     links: list[list[str]] = []
+    verdicts: bool = False
 
 
 class Facts(_Part):
@@ -147,24 +148,8 @@ class Document(_Part):
     def masthead(self) -> str:
         return " · ".join(filter(None, [self.letterhead.name, self.kind]))
 
-    def numbered(self) -> "Document":
-        """With the PDF's numbers written into its headings and captions, for formats that do not count."""
-        front, *rest = self.sections
-        counts = {name: count(1) for name in ("Table", "Figure", "section")}
-        letters = iter(ascii_uppercase)
-
-        def captioned(block: Block, *, figures: bool) -> Block:
-            if not (isinstance(block, Table | Figure) and block.caption) or (block.type == "figure" and not figures):
-                return block
-            kind = block.type.capitalize()
-            return block.model_copy(update={"caption": f"{kind} {next(counts[kind])}. {block.caption}"})
-
-        sections = [front.model_copy(update={"blocks": [captioned(block, figures=False) for block in front.blocks]})]
-        for section in rest:
-            title = f"{next(letters if section.appendix else counts['section'])} {section.title}"
-            blocks = [captioned(block, figures=True) for block in section.blocks]
-            sections.append(section.model_copy(update={"title": title, "blocks": blocks}))
-        return self.model_copy(update={"sections": sections})
+    def footer(self) -> str:
+        return f"{self.date} · CohortLens supports review and research; it is not a medical device"
 
     def figures(self) -> list[tuple[Section, Figure]]:
         return [(section, block) for section in self.sections for block in section.blocks if isinstance(block, Figure)]

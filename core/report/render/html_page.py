@@ -3,8 +3,7 @@
 import base64
 from html import escape
 
-from ..document import FOOTER, Document, Figure
-from .artwork import alternative_text
+from ..document import Document, Figure
 from .html_blocks import STYLE, block_html
 from .style import INK, PALETTE
 
@@ -20,7 +19,8 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def render_html(document: Document, figures: list[str]) -> bytes:
-    document, svgs, parts = document.numbered(), iter(figures), []
+    """For a document that is numbered. `figures` are SVG."""
+    svgs, parts = iter(figures), []
     for place, section in enumerate(document.sections):
         body = [f"<h2>{escape(section.title)}</h2>"] if place else []
         if place and section.tripod:
@@ -38,11 +38,11 @@ def render_html(document: Document, figures: list[str]) -> bytes:
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}"><title>{escape(document.title)}</title>'
         f'<style>{_PAGE}{STYLE}</style><header>{logo}<p class="cl-method">{escape(document.masthead())}</p>'
         f"<h1>{escape(document.title)}</h1></header><main>{''.join(parts)}</main>"
-        f'<footer class="cl-method">{escape(document.date)} · {FOOTER}</footer></html>'
+        f'<footer class="cl-method">{escape(document.footer())}</footer></html>'
     ).encode()
 
 
 def _figure(figure: Figure, svg: str) -> str:
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     caption = f'<figcaption class="cl-method">{escape(figure.caption)}</figcaption>'
-    return f'<figure><img alt="{escape(alternative_text(figure))}" src="{source}">{caption}</figure>'
+    return f'<figure><img alt="{escape(figure.alternative_text())}" src="{source}">{caption}</figure>'

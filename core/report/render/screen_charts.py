@@ -4,7 +4,8 @@ import html
 from typing import Any
 
 from ..document import Axis, Chart, Series
-from .style import GREY, INK, RULE, Pen, pens, wrapped
+from .labels import wrapped
+from .style import GREY, INK, RULE, Pen, pens
 
 PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down")

@@ -1,7 +1,6 @@
 """The report as an editable Word file."""
 
 import io
-from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -12,8 +11,10 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from ..document import FOOTER, Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
-from .style import GREY, RULE, printable_content
+from ..document import Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
+from .labels import printable_content
+from .style import GREY, RULE
+from .typesetting.columns import column_widths
 
 _TEXT_WIDTH = Mm(174)
 _FONT_SIZES = {"Normal": 9.5, "Title": 15, "Footer": 7.5, "Caption": 8, "Heading 1": 12, "Heading 2": 10}
@@ -23,7 +24,8 @@ _SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
 def render_word(document: Document, figures: list[bytes]) -> bytes:
-    document = Document.model_validate(printable_content(document.numbered().model_dump()))
+    """For a document that is numbered. `figures` are PNG."""
+    document = Document.model_validate(printable_content(document.model_dump()))
     word = _blank(document)
     pngs = iter(figures)
     for place, section in enumerate(document.sections):
@@ -54,7 +56,7 @@ def _blank(document: Document) -> WordFile:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(18)
     footer = page.footer.paragraphs[0]
-    footer.text = f"{document.date} · {FOOTER} · Page "
+    footer.text = f"{document.footer()} · Page "
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     styles: Any = word.styles
     for name, size in _FONT_SIZES.items():
@@ -107,7 +109,7 @@ def _add_table(word: WordFile, table: Table) -> None:
     drawn.autofit = False
     for look in drawn._tbl.tblPr.findall(qn("w:tblLook")):
         look.attrib.update({qn("w:val"): "0620", qn("w:noHBand"): "1", qn("w:firstColumn"): "0"})
-    widths: Sequence[float] = table.widths or [1] * len(table.columns)
+    widths = column_widths(table)
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
     # Written as XML, because python-docx takes a millisecond for each cell.

@@ -12,8 +12,8 @@ from cohortlens.core.report.answers.questions import calibration, comparison, ra
 from cohortlens.core.report.document import Axis, Chart, Figure, Series
 from cohortlens.core.report.model_facts import model_facts
 from cohortlens.core.report.parts.wording import event_name
-from cohortlens.core.report.render import print_charts
-from cohortlens.core.report.render.style import wrapped
+from cohortlens.core.report.render.drawing import figures
+from cohortlens.core.report.render.labels import wrapped
 from cohortlens.core.results import Address
 from cohortlens.validation.estimate import Estimate
 
@@ -88,7 +88,7 @@ def test_word_and_html_number_their_tables_and_figures(simulate):
     files = validated(simulate()).files
     word = " ".join(paragraph.text for paragraph in docx.Document(io.BytesIO(files["report.docx"])).paragraphs)
     for text in (word, files["report.html"].decode()):
-        assert "Table 2. Discrimination" in text and "Figure 1. The further" in text and "B TRIPOD+AI" in text
+        assert "Table 2. Discrimination" in text and "Figure 2. The further" in text and "B TRIPOD+AI" in text
 
 
 def test_long_labels_keep_the_end_that_tells_them_apart():
@@ -103,8 +103,8 @@ def test_no_label_is_clipped_and_no_legend_covers_a_chart(label, panels):
     series = [Series(label=f"{label} {n}", x=[0, 1], y=[n, 2], colour=n) for n in range(4)]
     rows = Axis(names=[f"{label} {n}" for n in range(4)]) if panels != 2 else Axis(label=label)
     figure = Figure(charts=[Chart(title=label, x=Axis(label=label, percent=True), y=rows, series=series)] * panels)
-    with print_charts.print_style():
-        canvas = print_charts.lay_out(figure)
+    with figures.print_style():
+        canvas = figures.lay_out(figure)
         renderer = FigureCanvasAgg(canvas).get_renderer()
         whole = canvas.get_tightbbox(renderer).transformed(canvas.dpi_scale_trans)
         boxes = [part.get_window_extent(renderer) for part in (*canvas.axes, *canvas.legends)]

@@ -16,12 +16,13 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FixedFormatter, FixedLocator, LogLocator, MaxNLocator, NullLocator
 
-from ..document import Axis, Chart, Figure, Series
-from .print_layout import FONT_SIZE, Legend, panel_edges, tallest, widest
-from .style import GREY, INK, RULE, Pen, pens, shares_rows, text_length, wrapped
+from ...document import Axis, Chart, Figure, Series
+from .layout import FONT_SIZE, PAGE_WIDTH, Legend, panel_edges, tallest, widest
+from ..labels import text_length, wrapped
+from ..style import GREY, INK, RULE, Pen, pens
 
 # In points.
-PAGE_WIDTH, _COLOUR_BAR = 493.0, 48.0
+_COLOUR_BAR = 48.0
 # In characters.
 _NAME_LENGTH, _LEGEND_LENGTH = 46, 48
 # A title's size over a label's.
@@ -75,7 +76,7 @@ def draw_figure(figure: Figure) -> str:
 
 def lay_out(figure: Figure) -> Canvas:
     charts, width, canvas = figure.charts, PAGE_WIDTH * figure.width_share(), Canvas()
-    shared = shares_rows(charts)
+    shared = bool(charts[0].y.names) and all(chart.y.names == charts[0].y.names for chart in charts)
     panels = [canvas.add_axes((0, 0, 1, 1)) for _ in charts]
     keys = [_draw_chart(chart, axes) for chart, axes in zip(charts, panels, strict=True)]
     name_length = _NAME_LENGTH if shared else _NAME_LENGTH // len(charts)

@@ -11,8 +11,9 @@ from functools import cache
 
 from matplotlib.font_manager import findfont, get_font
 
-from .style import is_wide
+from ..labels import is_wide
 
+PAGE_WIDTH = 493.0
 FONT_SIZE, LINE = 7.0, 8.6
 LEGEND_KEY, LEGEND_LINE = 34.0, 9.6
 PANEL_GAP = 14.0

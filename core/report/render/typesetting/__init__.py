@@ -1,0 +1,1 @@
+"""Pages for print: the Typst templates, and where each block goes."""

@@ -1,0 +1,111 @@
+"""Shares blocks of known height out among pages. Lengths are in points.
+
+Typst alone leaves a gap wherever a figure does not fit, or floats it above its own heading, and it breaks a table
+after any row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+# Each part of a broken table has at least this many rows, and this much of their height.
+FEWEST_ROWS, LEAST_HEIGHT = 2, 40.0
+# A section begins before the last one's figure only to save more than this share of a page.
+WORTH_FILLING = 0.16
+# Room left at the foot of a page widens the gaps between its blocks by at most this share.
+MOST_STRETCH = 0.9
+
+Role = Literal["section", "lead", "figure", "text"]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A block, or the rows of a table from `start` on. `place` is the block's place in the document.
+
+    A section's heading and a `lead` stay with what follows. `height` leaves out a table's `rows` and its `note`.
+    `tied` lists the rows that must not end a page.
+    """
+
+    place: int
+    role: Role
+    above: float
+    height: float
+    rows: tuple[float, ...] = ()
+    note: float = 0
+    tied: frozenset[int] = frozenset()
+    start: int = 0
+
+    @property
+    def whole(self) -> float:
+        return self.height + sum(self.rows) + self.note
+
+    @property
+    def leads(self) -> bool:
+        return self.role in ("section", "lead")
+
+    def cut(self, count: int) -> tuple["Piece", "Piece"]:
+        first = replace(self, rows=self.rows[:count], note=0)
+        return first, replace(self, rows=self.rows[count:], start=self.start + count)
+
+
+def paginate(pieces: Sequence[Piece], page_height: float) -> list[list[Piece]]:
+    """In order, except that a figure without room waits for the next page while what follows it moves up."""
+    pages, left = [], list(pieces)
+    while left:
+        page, left = _fill(left, page_height)
+        page[0] = replace(page[0], above=0)
+        pages.append(_stretched(page, page_height) if left else page)
+    return pages
+
+
+def _used(page: Sequence[Piece]) -> float:
+    return sum(piece.above + piece.whole for piece in page) - (page[0].above if page else 0)
+
+
+def _fill(pieces: list[Piece], page_height: float) -> tuple[list[Piece], list[Piece]]:
+    """One page, and what is left."""
+    page: list[Piece] = []
+    waiting: list[Piece] = []
+    rest = pieces.copy()
+    while rest:
+        piece = rest[0]
+        room = page_height - _used(page) - (piece.above if page else 0)
+        if waiting and piece.role == "section" and (room < WORTH_FILLING * page_height or page[-1].leads):
+            break
+        if page and piece.role == "figure" and (waiting or piece.whole > room):
+            waiting.append(rest.pop(0))
+        elif piece.whole <= room:
+            page.append(rest.pop(0))
+        elif count := _rows_that_fit(piece, room):
+            first, rest[0] = piece.cut(count)
+            page.append(first)
+            break
+        else:
+            break
+    while page and page[-1].leads and (waiting or rest):
+        waiting.append(page.pop())
+    if not page:
+        return _overfull(pieces)
+    return page, sorted(waiting, key=lambda piece: piece.place) + rest
+
+
+def _rows_that_fit(table: Piece, room: float) -> int:
+    """The most rows after which it may break, or 0."""
+    for count in range(len(table.rows) - FEWEST_ROWS, FEWEST_ROWS - 1, -1):
+        before, after = sum(table.rows[:count]), sum(table.rows[count:])
+        may_break = min(before, after) >= LEAST_HEIGHT and table.start + count - 1 not in table.tied
+        if may_break and table.height + before <= room:
+            return count
+    return 0
+
+
+def _overfull(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """No page can hold what comes next by the rules, so the typesetter lets it run on."""
+    end = next((place for place, piece in enumerate(pieces) if not piece.leads), len(pieces) - 1) + 1
+    return pieces[:end], pieces[end:]
+
+
+def _stretched(page: list[Piece], page_height: float) -> list[Piece]:
+    gaps = [piece.above * (not before.leads) for before, piece in zip([page[0], *page], page, strict=False)]
+    stretch = min(max(page_height - _used(page), 0) / (sum(gaps) or 1), MOST_STRETCH)
+    return [replace(piece, above=piece.above + stretch * gap) for piece, gap in zip(page, gaps, strict=True)]
