@@ -6,7 +6,7 @@ from datetime import date
 
 from ...data.discovery import discover
 from ..results import Results
-from .answers.questions import summary_sentences
+from .answers.sentences import summary_sentences
 from .document import Block, Document, Section
 from .letterhead import read_letterhead
 from .parts.wording import model_name

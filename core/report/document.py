@@ -82,8 +82,8 @@ class Bullets(_Part):
 class Table(_Part):
     """`widths` are relative. `prose` lists the columns that hold words, besides the first; the rest are centred.
     A row with a single cell is a subheading. A line break in a cell sets what follows in smaller type.
-    `links` gives, for each row, the sections that its last cell points to. With `verdicts`, the opening words of
-    each answer in the second column stand out."""
+    `links` gives, for each row, the sections that its last cell points to. `verdicts` gives, for each row, the
+    opening words of its second cell, which stand out."""
 
     type: Literal["table"] = "table"
     caption: str = ""
@@ -93,7 +93,7 @@ class Table(_Part):
     prose: list[int] = []
     note: str = ""
     links: list[list[str]] = []
-    verdicts: bool = False
+    verdicts: list[str] = []
 
 
 class Facts(_Part):

@@ -2,7 +2,9 @@
 
 from ..results import Results
 from ..store.inventory import listings, model_key
-from .answers.questions import answers, based_on, lead, runs_backwards
+from .answers.headline import lead, runs_backwards
+from .answers.questions import answers
+from .answers.sentences import based_on
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
 from .parts.wording import event_name, listed, model_name, shown, within
 from .sections.summary import hashes, per_thousand
@@ -26,6 +28,7 @@ def model_facts(results: Results, report: Document) -> Document:
         f"It was tested on {results.cohort_name}, and may not hold for other patients, places or years.",
         "Nothing here shows that acting on it improves care.",
     ]
+    found = answers(results)
     blocks: list[Block] = [
         Paragraph(
             text=f"This model {output} the event ({event_name(results)}){within(results, horizon)}.", style="answer"
@@ -38,7 +41,8 @@ def model_facts(results: Results, report: Document) -> Document:
         Paragraph(text=report.summary),
         Table(
             columns=["Question", "Answer"],
-            rows=[[a.question, a.answer] for a in answers(results)],
+            rows=[[a.question, a.answer] for a in found],
+            verdicts=[a.verdict for a in found],
             widths=[1, 2],
             prose=[1],
         ),

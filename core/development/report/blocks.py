@@ -10,7 +10,18 @@ from ...metrics import METRICS
 from ...privacy import Count
 from ...report.document import Block, Facts, FlowDiagram, Paragraph, Table
 from ...report.parts.significance import chi_square_text, p_text
-from ...report.parts.wording import NOT_APPLICABLE, listed, number, percent, plain, shown, with_limits, within
+from ...report.parts.wording import (
+    NOT_APPLICABLE,
+    counted,
+    listed,
+    meanings,
+    number,
+    percent,
+    plain,
+    shown,
+    with_limits,
+    within,
+)
 from ...results import Results
 from ..record import DevelopmentRecord, Split
 from .figures import box_figure, heat_figure, label_of, mean_score, path_figure, rank_figures, score_name
@@ -48,9 +59,9 @@ def data_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Block]:
     yield FlowDiagram(stages=stages, endings=endings)
     yield Facts(
         items=[
-            ("Candidate variables", f"{len(record.candidates)} ({record.parameters} parameters)"),
+            ("Candidate variables", f"{len(record.candidates)} ({counted(record.parameters, 'parameter')})"),
             ("Events per candidate parameter", per(events, record.parameters)),
-            ("Variables in the model", f"{len(record.inputs)} ({record.model_parameters} parameters)"),
+            ("Variables in the model", f"{len(record.inputs)} ({counted(record.model_parameters, 'parameter')})"),
             ("Events per model parameter", per(events, record.model_parameters)),
         ]
     )
@@ -92,7 +103,7 @@ def selection_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Bl
         yield from (path_figure(results, record, name, found.path) for found in record.selected[name] if found.path)
     for name, steps in record.selected.items():
         for found in steps:
-            if found.ranks:
+            if found.ranks and len(found.ranks.variables) > 1:
                 figures = rank_figures(results, record, name, found.ranks, len(found.kept))
                 yield from figures[name in recipe.checks :]
 
@@ -126,7 +137,7 @@ def comparison_blocks(results: Results, record: DevelopmentRecord) -> Iterator[B
         rows=rows,
         widths=[1.2, 0.8, *[1.1] * len(metrics), 1.3],
         note=f"On its own training rows the chosen model's AUC was {shown('auc', record.apparent)}; training minus "
-        f"test, a sign of overfitting, was {with_limits(record.optimism, 'fine', signed=True)}.",
+        f"test, a sign of overfitting, was {with_limits(record.optimism, 'fine', signed=True)}. " + meanings(metrics),
     )
     if len(scores) > 2:
         names = [label_of(record, name) for name in scores]
@@ -135,8 +146,13 @@ def comparison_blocks(results: Results, record: DevelopmentRecord) -> Iterator[B
             caption="Do the learners differ across folds? Nemenyi p-values",
             columns=["Learner", *names[:-1]],
             rows=[[names[n], *cells[n][:n], *[NOT_APPLICABLE] * (len(names) - 1 - n)] for n in range(1, len(names))],
-            note=f"Friedman's test: {chi_square_text(record.friedman)}. Folds share training rows, so these p-values "
-            "describe and do not prove.",
+            note=f"Friedman's test: {chi_square_text(record.friedman)}.",
+        )
+    if record.runner_up and record.wilcoxon:
+        yield Paragraph(
+            text=f"{label_of(record, winner)} against the runner-up, {label_of(record, record.runner_up)}, over the "
+            f"folds (Wilcoxon's signed-rank test): {chi_square_text(record.wilcoxon)}. Folds share training rows, so "
+            "p-values across them describe and do not prove."
         )
 
 
@@ -144,7 +160,7 @@ def model_blocks(results: Results, record: DevelopmentRecord) -> Iterator[Block]
     tiers = f" Higher risk groups begin at {listed([percent(cut) for cut in record.cutoffs])}." * bool(record.cutoffs)
     yield Paragraph(
         text=f"The model gives the risk of the event{within(results, results.horizons[0])} from "
-        f"{len(record.inputs)} {'inputs' if len(record.inputs) > 1 else 'input'}.{tiers}",
+        f"{counted(len(record.inputs), 'input')}.{tiers}",
         style="answer",
     )
     folds, counts = len(record.fold_scores[record.selection][record.learner]), record.fold_variables[record.selection]

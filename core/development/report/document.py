@@ -3,15 +3,12 @@
 from dataclasses import replace
 from functools import cached_property
 
-import pandas as pd
-
 from ....data.cohort import Cohort
 from ....data.specifications import to_yaml
 from ....models.loading import write_model
 from ....models.model import Model
 from ...report.building import build_document
 from ...report.document import Block, Document, Facts, Paragraph, Section, Table
-from ...report.render.spreadsheet import render_csv
 from ...report.report import Report
 from ...report.sections.methods import method_blocks
 from ...report.standards.checklist import checklist_section
@@ -50,10 +47,7 @@ class DevelopmentReport(Report):
         return self.results.details["development"]
 
     @property
-    def values(self) -> pd.DataFrame:
-        return pd.DataFrame(self._filed().value_rows())
-
-    def _filed(self) -> Results:
+    def filed(self) -> Results:
         """Each value under its split. The comparator's go under a key of their own, leaving one model in `values`."""
 
         def under(split: str, group: str | None) -> str:
@@ -116,10 +110,7 @@ class DevelopmentReport(Report):
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        filed, files = self._filed(), dict(super().files)
-        rows = filed.value_rows()
-        files["tables/values.csv"] = render_csv([rows[0].keys(), *(row.values() for row in rows)])
-        files |= {"results.json": filed.to_json().encode(), "study.yaml": to_yaml(self.plan).encode()}
+        files = super().files | {"study.yaml": to_yaml(self.plan).encode()}
         with scratch() as place:
             for stem, model in (("model", self.model), ("formula", self.formula), ("comparator", self.comparator)):
                 if model:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ...analyses.groups.subgroups import Subgroups
 from ...results import Results
-from ..parts.wording import group_name, listed, number
+from ..parts.wording import counted, group_name, listed, number
 
-_INCONCLUSIVE = "Inconclusive: no group is shown to be, which does not prove that all are served alike."
+_INCONCLUSIVE = "Inconclusive: none is shown to be, but that does not prove that all are served alike."
 
 
 def served_worse(results: Results) -> tuple[str, str]:
@@ -16,7 +16,7 @@ def served_worse(results: Results) -> tuple[str, str]:
         return "Not examined: no subgroups were chosen.", ""
     evidence, found = _evidence(results, subgroups), subgroups.disparities
     if horizon not in model.risk_at:
-        return "A ranking alone cannot show this.", evidence
+        return "Cannot be judged: it gives a score, not a risk.", evidence
     findings = (
         ("Its risks are too low", found.too_low),
         ("Its risks are too high", found.too_high),
@@ -27,13 +27,16 @@ def served_worse(results: Results) -> tuple[str, str]:
         for finding, groups in findings
         if groups
     ]
-    if parts or found.judged:
-        return " ".join(parts) or _INCONCLUSIVE, evidence
+    if parts:
+        named = {*found.too_low, *found.too_high, *found.harmed}
+        return " ".join([f"{counted(len(named), 'group')}.", *parts]), evidence
+    if found.judged:
+        return _INCONCLUSIVE, evidence
     if all(len(grouping.levels) < 2 for grouping in subgroups.groupings):
-        return "Every patient is in the same group, so none can be compared.", evidence
+        return "Cannot be judged: every patient is in the same group.", evidence
     if any(grouping.too_few for grouping in subgroups.groupings):
         return "Too few events to judge.", evidence
-    return "This cannot be shown: the groups' results have no limits.", evidence
+    return "Cannot be shown: the groups' results have no limits.", evidence
 
 
 def _quoted(results: Results, groups: Sequence[str]) -> str:
@@ -42,7 +45,7 @@ def _quoted(results: Results, groups: Sequence[str]) -> str:
 
 def _evidence(results: Results, subgroups: Subgroups) -> str:
     model, horizon = results.models[0], results.horizons[0]
-    metric, label = ("oe_ratio", "Observed/expected") if horizon in model.risk_at else ("auc", "AUC")
+    metric, label = ("oe_ratio", "O/E ratio") if horizon in model.risk_at else ("auc", "AUC")
     names = [g.name(level) for g in subgroups.groupings for level in g.levels if level not in g.too_few]
     estimates = [results.get(metric, model.name, horizon, name) for name in names]
     values = [estimate.value for estimate in estimates if estimate and estimate.value is not None]

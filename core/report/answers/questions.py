@@ -1,32 +1,44 @@
 """The questions on page one, each answered from the results by a fixed rule."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 
 from ....validation.estimate import Estimate
-from ...analyses.patients.flow import Flow
 from ...balance.tallies import is_imbalanced
 from ...comparisons.comparator import NAME as SIMPLE_COMPARATOR
 from ...results import Results
 from ..parts.wording import (
     counted,
-    event_name,
     lies_within,
     listed,
     model_name,
-    number,
     percent,
     plain,
     shown,
     side,
-    within,
 )
 from .groups import served_worse
+from .headline import (
+    EVENT_FLOOR,
+    better_default,
+    flags_all_or_none,
+    flow_of,
+    has_enough_events,
+    in_a_hundred,
+    lead,
+    miscalibration,
+    ranks_weakly,
+)
 
-EVENT_FLOOR = 100
 # Limits that reach beyond these leave room for an error that would matter.
 CLOSE_RATIO, CLOSE_SLOPE = (0.8, 1.25), (0.7, 1.3)
-_CANNOT = "This cannot be shown."
+_CANNOT = "Cannot be shown."
+_ONLY_A_SCORE = "Cannot be judged: it gives a score, not a risk."
+_SPREAD_MEANS = {
+    "too extreme": ", and overstate how much patients differ",
+    "too close together": ", and understate how much patients differ",
+}
 
 
 @dataclass(frozen=True)
@@ -35,28 +47,19 @@ class Answer:
     answer: str
     evidence: str
 
-
-def lead(results: Results, metric: str, *, at_threshold: bool = False, model: str | None = None) -> Estimate | None:
-    """The model under review, at the leading horizon and threshold."""
-    at = results.thresholds[0] if at_threshold else None
-    return results.get(metric, model or results.models[0].name, results.horizons[0], at=at)
-
-
-def _in_a_hundred(share: float) -> str:
-    return "over 99" if 0.99 < share < 1 else "under 1" if 0 < share < 0.01 else f"{100 * share:.0f}"
-
-
-def runs_backwards(results: Results) -> bool:
-    return side(lead(results, "auc"), 0.5) < 0
+    @property
+    def verdict(self) -> str:
+        """Every answer opens with one, of a few words."""
+        return re.split("[.:]", self.answer)[0]
 
 
 def ranking(results: Results) -> Answer:
     question, auc = "Does it rank patients?", lead(results, "auc")
     if auc is None or auc.value is None:
         return Answer(question, _CANNOT, (auc and auc.reason) or "")
-    verdict = {1: "Yes, better than chance", 0: "Not clearly better than chance", -1: "No, it runs backwards"}
-    pairs = f"it puts the patient with the event higher in {_in_a_hundred(auc.value)} of 100 pairs (chance gives 50)"
-    opening = "There are no limits to judge by" if auc.lower is None else verdict[side(auc, 0.5)]
+    verdicts = {1: "Only weakly" if ranks_weakly(auc) else "Yes", 0: "Not clearly", -1: "No, it runs backwards"}
+    pairs = f"it puts the patient with the event higher in {in_a_hundred(auc.value)} of 100 pairs (chance gives 50)"
+    opening = "No limits to judge by" if auc.lower is None else verdicts[side(auc, 0.5)]
     return Answer(question, f"{opening}: {pairs}.", f"AUC {shown('auc', auc)}")
 
 
@@ -71,63 +74,50 @@ def _relative(ratio: float) -> str:
 def _calibration_in_words(ratio: Estimate, slope: Estimate | None) -> str:
     if ratio.value is None:
         return _CANNOT
-    level = {1: "too low", -1: "too high"}.get(side(ratio, 1))
-    spread = {1: "are too close together", -1: "are too extreme at both ends"}.get(side(slope, 1))
-    spread = "run backwards" if side(slope, 0) < 0 else spread
+    level, spread = miscalibration(ratio, slope)
     slight = lies_within(ratio, *CLOSE_RATIO) and lies_within(slope, *CLOSE_SLOPE)
     opening = "Not quite" if slight else "No"
     if level:
         events = f"{_relative(ratio.value)} events {'as' if ratio.value >= 2 else 'than'} expected"
-        return f"{opening}, they are {level}: there were {events}." + (f" Also, they {spread}." if spread else "")
+        also = f" They are also {spread}." if spread else ""
+        return f"{opening}: they are {level} on average, with {events}.{also}"
     if spread:
-        return f"{opening}, they {spread}."
+        return f"{opening}: they are {spread}{_SPREAD_MEANS.get(spread, '')}."
     if ratio.lower is None or ratio.upper is None:
         return "Unclear: there are no limits to judge by."
     span = f"from {_relative(ratio.lower)} events than expected to {_relative(ratio.upper)}"
     if not lies_within(ratio, *CLOSE_RATIO):
-        return f"Unclear: the limits allow a large error, {span}."
+        return f"Unclear: the error could be large, {span}."
     if not slight:
-        return "Close on average, but unclear for the patients at lowest and highest risk."
-    return f"Close, on average and in spread: the limits run {span}."
+        return "Partly unclear: they are close on average, but could be well out at low and high risk."
+    return f"Close: the limits run {span}."
 
 
 def calibration(results: Results) -> Answer:
     question, ratio, slope = "Are its risks right?", lead(results, "oe_ratio"), lead(results, "calibration_slope")
     if ratio is None:
-        return Answer(question, "It gives a ranking, not risks, so this cannot be judged.", "")
-    evidence = f"Observed/expected {shown('oe_ratio', ratio)}; slope {shown('calibration_slope', slope)}"
+        return Answer(question, _ONLY_A_SCORE, "")
+    evidence = f"O/E ratio {shown('oe_ratio', ratio)}; calibration slope {shown('calibration_slope', slope)}"
     return Answer(question, _calibration_in_words(ratio, slope), evidence)
-
-
-def _flags_all_or_none(results: Results) -> str | None:
-    rate = lead(results, "flag_rate", at_threshold=True)
-    if rate is None or rate.value is None or 0 < rate.value < 1 - 1e-12:
-        return None
-    return "everyone, so it tells no one apart" if rate.value else "no one, so it misses every event"
 
 
 def usefulness(results: Results) -> Answer:
     question = "Is it better than flagging everyone or no one?"
     if (gain := lead(results, "net_benefit_gain", at_threshold=True)) is None:
-        return Answer(question, "This needs risks, not a ranking.", "")
+        return Answer(question, _ONLY_A_SCORE, "")
     if gain.value is None:
         return Answer(question, _CANNOT, gain.reason or "")
-    at, default = f"at a threshold of {percent(results.thresholds[0])}", _better_default(results)
-    if flagged := _flags_all_or_none(results):
+    at, default = f"at a threshold of {percent(results.thresholds[0])}", better_default(results)
+    if flagged := flags_all_or_none(results):
         answer = f"No: {at} it flags {flagged}."
     elif side(gain, 0) > 0:
         found = plain(float(f"{1000 * gain.value:.{2 if gain.value < 0.1 else 3}g}"))
-        answer = f"Yes, {at}: as good as finding {found} more events per 1,000 with no more false alarms."
+        answer = f"Yes: {at} it is as good as finding {found} more events per 1,000 with no more false alarms."
     elif side(gain, 0) < 0:
         answer = f"No: {at} it does worse than flagging {default}."
     else:
         answer = f"Unclear: {at} it is not shown to beat flagging {default}."
     return Answer(question, answer, f"Net benefit gained {shown('net_benefit_gain', gain, signed=True)}")
-
-
-def _better_default(results: Results) -> str:
-    everyone = lead(results, "net_benefit_all", at_threshold=True)
-    return "everyone" if everyone and (everyone.value or 0) > 0 else "no one"
 
 
 def comparison(results: Results) -> Answer:
@@ -152,9 +142,16 @@ def comparison(results: Results) -> Answer:
         for wording, estimates, sign in findings
         if (names := [spoken[other] for other in others if side(estimates[other], 0) == sign])
     )
+    signs = {side(estimate, 0) for estimate in (*differences.values(), *benefits.values())}
+    unbeaten = any(side(differences[other], 0) <= 0 and side(benefits[other], 0) <= 0 for other in others)
+    verdict = "No" if -1 in signs else "Unclear"
+    if 1 in signs:
+        verdict = "In part" if -1 in signs or unbeaten else "Yes"
     closest = min(known, key=known.__getitem__)
     against = f" from {spoken[closest]}" if len(others) > 1 else ""
-    return Answer(question, answer, f"AUC difference{against} {shown('auc', differences[closest], signed=True)}")
+    return Answer(
+        question, f"{verdict}. {answer}", f"AUC difference{against} {shown('auc', differences[closest], signed=True)}"
+    )
 
 
 def imbalanced(results: Results, metric: str, horizon: float | None) -> list[str]:
@@ -167,20 +164,19 @@ def imbalanced(results: Results, metric: str, horizon: float | None) -> list[str
 
 
 def trust(results: Results) -> Answer:
-    flow, count = results.detail(Flow), len(results.findings)
-    assert flow is not None
-    if any(finding.override is not None for finding in results.findings):
-        answer = "In doubt: a check that stops the run was overridden."
-    elif count:
-        first = textwrap.shorten(results.findings[0].message, 130, placeholder=" …")
-        answer = f"{counted(count, 'warning')}{', the first being' if count > 1 else ''}: {first}"
-    else:
-        answer = "The automatic checks found no fault."
+    flow, count = flow_of(results), len(results.findings)
     differing = [
         who
         for who, metric, horizon in (("excluded", "smd", None), ("lost", "smd_lost", results.horizons[0]))
         if imbalanced(results, metric, horizon)
     ]
+    if any(finding.override is not None for finding in results.findings):
+        answer = "In doubt: a check that stops the run was overridden."
+    elif count:
+        first = textwrap.shorten(results.findings[0].message, 130, placeholder=" …")
+        answer = f"With care. {counted(count, 'warning')}{', the first being' if count > 1 else ''}: {first}"
+    else:
+        answer = f"{'With care' if differing else 'It seems so'}: the automatic checks found no fault."
     if differing:
         answer += f" {listed(differing).capitalize()} patients differ from the rest."
     whole = flow.analysed == flow.supplied
@@ -190,17 +186,11 @@ def trust(results: Results) -> Answer:
     return Answer("Can the data be trusted?", answer, evidence)
 
 
-def _has_enough_events(flow: Flow) -> bool:
-    fate = flow.fates[0]
-    return min(fate.events.low, (fate.event_free + fate.competing).low) >= EVENT_FLOOR
-
-
 def sample_size(results: Results) -> Answer:
-    flow = results.detail(Flow)
-    assert flow is not None
+    flow = flow_of(results)
     fate = flow.fates[0]
-    floor = f"the usual minimum of {EVENT_FLOOR} with and {EVENT_FLOOR} without the event"
-    answer = f"It meets {floor}." if _has_enough_events(flow) else f"No: it is below {floor}."
+    floor = f"{EVENT_FLOOR} with and {EVENT_FLOOR} without the event"
+    answer = f"Minimum met: at least {floor}." if has_enough_events(results) else f"No: the usual minimum is {floor}."
     evidence = (
         f"{fate.events}{' rows' if flow.patients else ''} with the event; {fate.event_free + fate.competing} without"
     )
@@ -211,51 +201,3 @@ def answers(results: Results) -> list[Answer]:
     groups = Answer("Who is served worse?", *served_worse(results))
     before = [ranking(results), calibration(results), usefulness(results), comparison(results)]
     return [*before, groups, trust(results), sample_size(results)]
-
-
-def analysed_words(flow: Flow) -> str:
-    return f"{flow.analysed} rows from {flow.patients} patients" if flow.patients else f"{flow.analysed} patients"
-
-
-def based_on(results: Results, most: int) -> str:
-    """A column of predictions is its own only input, which says nothing of what went into it."""
-    model, choice = results.models[0], results.study.models[0]
-    if choice.kind != "model":
-        return "Its predictions were supplied ready-made, so its inputs are not known here."
-    return f"The model uses {listed([results.label(name) for name in model.inputs], most)}."
-
-
-def summary_sentences(results: Results) -> str:
-    flow, horizon, study = results.detail(Flow), results.horizons[0], results.study
-    assert flow is not None
-    first = (
-        f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event "
-        f"({event_name(results)}){within(results, horizon)}"
-    )
-    observed, expected, auc = (lead(results, metric) for metric in ("observed_risk", "expected_risk", "auc"))
-    if observed and observed.value is not None:
-        weighted = study.weight or study.prevalence is not None or study.control_fraction is not None
-        allowed = ["the sampling"] * bool(weighted) + ["incomplete follow-up"] * bool(flow.fates[0].lost.high)
-        allowing = f" after allowing for {listed(allowed)}" if allowed else ""
-        first += f", a risk of {number(observed.value, 'percent')}{allowing}"
-    if expected and expected.value is not None:
-        first += f"; the model expected {number(expected.value, 'percent')}"
-    sentences = [f"{first}."]
-    if auc and auc.value is not None:
-        opening, only = ("The model runs backwards: given", "only ") if runs_backwards(results) else ("Given", "")
-        chance = ", which is not clearly better than chance" if auc.lower is not None and not side(auc, 0.5) else ""
-        sentences.append(
-            f"{opening} one patient with the event and one without, it ranks them correctly "
-            f"{only}{_in_a_hundred(auc.value)}% of the time{chance}."
-        )
-    if (gain := lead(results, "net_benefit_gain", at_threshold=True)) and gain.value is not None:
-        wording = {1: "does better than", -1: "does worse than", 0: "is not shown to do better than"}[side(gain, 0)]
-        threshold = percent(results.thresholds[0])
-        sentences.append(
-            f"At a threshold of {threshold} it flags {flagged}."
-            if (flagged := _flags_all_or_none(results))
-            else f"Flagging those with a risk of {threshold} or more {wording} flagging {_better_default(results)}."
-        )
-    if not _has_enough_events(flow):
-        sentences.append("The study is too small for these figures to be precise.")
-    return " ".join(sentences)

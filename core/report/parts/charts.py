@@ -39,6 +39,14 @@ def interval_series(estimates: Sequence[Estimate | None], label: str | None = No
     return Series(kind="points", label=label, x=x, y=[*range(len(x))], lower=lower, upper=upper, colour=colour)
 
 
+def estimate_series(
+    x: Sequence[float | None], estimates: Sequence[Estimate], label: str | None = None, colour: int = 0
+) -> Series:
+    """A line through estimates, with their limits as a band."""
+    y, lower, upper = ([getattr(e, part) for e in estimates] for part in ("value", "lower", "upper"))
+    return Series(label=label, x=[*x], y=y, lower=lower, upper=upper, colour=colour)
+
+
 def time_axis(results: Results) -> Axis:
     end = max(results.study.horizon_times())
     return Axis(label=f"Time ({results.study.time_unit})", range=(0, end * 1.02))
@@ -54,7 +62,12 @@ def against_ideal(title: str, series: list[Series]) -> Chart:
 def in_pairs(charts: Sequence[Chart], caption: str, *, compact: bool = False) -> Iterator[Figure]:
     """Two to a figure."""
     for start in range(0, len(charts), 2):
-        yield Figure(charts=[*charts[start : start + 2]], caption="As above." if start else caption, compact=compact)
+        yield Figure(charts=[*charts[start : start + 2]], caption=caption, compact=compact)
+
+
+def skipped_points(results: Results) -> str:
+    """For the caption of an ROC or decision curve."""
+    return " The curve steps over points that would reveal a small count." * (results.study.min_cell > 1)
 
 
 def calibration_chart(results: Results, horizon: float | None) -> Chart | None:
@@ -69,13 +82,12 @@ def decision_chart(results: Results, horizon: float | None) -> Chart | None:
     series, observed = model_series(results, "decision_curve", horizon), results.get("observed_risk", None, horizon)
     if not series or observed is None or not (risk := observed.value):
         return None
-    grid = [threshold or 0.0 for threshold in series[0].x]
+    end = max(threshold or 0.0 for line in series for threshold in line.x)
+    grid = [round(end * step / 50, 5) for step in range(51)]
     everyone: list[float | None] = [round(risk - (1 - risk) * t / (1 - t), 5) for t in grid]
     return Chart(
         title=f"Decision curve{at_horizon(results, horizon)}",
-        x=Axis(
-            label="Risk at which a patient is flagged", range=(0, grid[-1]), percent=True, rules=results.thresholds[:1]
-        ),
+        x=Axis(label="Risk at which a patient is flagged", range=(0, end), percent=True, rules=results.thresholds[:1]),
         y=Axis(label="Net benefit", range=(-0.15 * risk, 1.1 * risk)),
         series=[
             Series(label="Flag everyone", x=[*grid], y=everyone, colour=None),

@@ -1,7 +1,6 @@
 """The forest plot of the subgroups, and their calibration and decision curves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ....validation.estimate import Estimate
 from ...analyses.groups.subgroups import Grouping
@@ -42,38 +41,37 @@ def forest(names: Sequence[str], columns: dict[str, list[Series]], caption: str)
             )
             for metric, ends in ranges.items()
         ]
-        yield Figure(charts=charts, caption="Continued." if part else caption)
+        yield Figure(charts=charts, caption=f"{caption} Part {part + 1} of {parts}." if parts > 1 else caption)
 
 
-def group_forest(results: Results, groupings: list[Grouping], named: set[str]) -> Iterator[Figure]:
-    """Groups with too few events stay out: their limits would flatten the rest."""
-    horizon = results.horizons[0]
-    groups = [g.name(level) for g in groupings for level in g.levels if level not in g.too_few]
-    columns = {}
+def group_forests(results: Results, groupings: list[Grouping], named: set[str]) -> Iterator[Figure]:
+    """One for all groups; or, where a row has no room to name its attribute too, one for each attribute.
+
+    Groups with too few events stay out: their limits would flatten the rest.
+    """
+    levels = [{g.name(lv): lv.replace("_", " ") for lv in g.levels if lv not in g.too_few} for g in groupings]
+    attributes = [results.label(grouping.column) for grouping in groupings]
+    pairs = list(zip(attributes, levels, strict=True))
+    together = {group: f"{attribute}: {level}" for attribute, rows in pairs for group, level in rows.items()}
+    if all(len(name) <= LONG_NAME for name in together.values()):
+        yield from _group_forest(results, together, named, "Each group")
+    else:
+        for attribute, rows in pairs:
+            yield from _group_forest(results, rows, named, f"{attribute}: each group")
+
+
+def _group_forest(results: Results, rows: dict[str, str], named: set[str], subject: str) -> Iterator[Figure]:
+    """`rows` gives each group's label."""
+    horizon, columns = results.horizons[0], {}
     for metric in ("auc", "oe_ratio", "net_benefit_gain"):
-        estimates = [group_value(results, metric, horizon, group) for group in groups]
+        estimates = {group: group_value(results, metric, horizon, group) for group in rows}
         columns[metric] = [
-            interval_series(
-                [e if (g in named) == marked else None for g, e in zip(groups, estimates, strict=True)],
-                None,
-                int(marked),
-            )
-            for marked in (False, True)
+            interval_series([None if group in named else estimates[group] for group in rows]),
+            interval_series([estimates[group] if group in named else None for group in rows], colour=1),
         ]
-    caption = f"Each group that can be judged{at_horizon(results, horizon)}, with 95% limits."
-    caption += " Squares mark the groups that are served worse." if named & set(groups) else ""
-    names = [
-        f"{_shortened(results.label(grouping.column))}: {level.replace('_', ' ')}"
-        for grouping in groupings
-        for level in grouping.levels
-        if level not in grouping.too_few
-    ]
-    return forest(names, columns, caption)
-
-
-def _shortened(attribute: str) -> str:
-    """So that the level, which tells the rows apart, has room."""
-    return attribute if len(attribute) <= 26 else f"{attribute[:24].rstrip()}…"
+    caption = f"{subject} that can be judged{at_horizon(results, horizon)}, with 95% limits."
+    caption += " Squares mark the groups that are served worse." if named & set(rows) else ""
+    return forest([*rows.values()], columns, caption)
 
 
 def group_curves(results: Results, grouping: Grouping, named: set[str]) -> Iterator[Figure]:
@@ -90,11 +88,7 @@ def group_curves(results: Results, grouping: Grouping, named: set[str]) -> Itera
         return
     calibration, gain = (
         [
-            series_of(
-                replace(curve, lower=[], upper=[]) if len(levels) > 2 or name != "calibration_curve" else curve,
-                level.replace("_", " "),
-                place,
-            )
+            series_of(curve, level.replace("_", " "), place, limits=len(levels) == 2 and name == "calibration_curve")
             for place, level in enumerate(levels)
             if (curve := results.curve(name, model, horizon, grouping.name(level)))
         ]

@@ -1,20 +1,17 @@
-"""Tables that set groups of patients, or two analyses of them, side by side."""
+"""Tables that set groups of patients side by side."""
 
 from collections.abc import Collection, Iterator, Sequence
 
 from ....validation.balance import SEPARATE
 from ...analyses.patients.group_tables import GroupTables
-from ...balance.reruns import Rerun
 from ...balance.tables import Cell, GroupTable, Part, Row, TableKind
 from ...balance.tallies import LARGE_BUT_SUPPRESSED, is_imbalanced
-from ...metrics import METRICS
 from ...results import Results
 from ..document import Block, Paragraph, Table
 from .significance import p_text
-from .wording import NOT_APPLICABLE, at_horizon, listed, number, percent, plain, reasons, shown, with_limits
+from .wording import NOT_APPLICABLE, at_horizon, listed, number, plain, with_limits
 
 GROUPS_ACROSS = 4
-_RERUN_ROWS = ("n", "events", "observed_risk", "expected_risk", "oe_ratio", "calibration_slope", "auc", "brier")
 
 
 def group_blocks(results: Results, kinds: Collection[TableKind]) -> Iterator[Block]:
@@ -119,20 +116,3 @@ def _p_values(row: Row) -> str:
     if row.p_value is None or row.adjusted_p_value is None:
         return NOT_APPLICABLE
     return "\n".join(map(p_text, (row.p_value, row.adjusted_p_value)))
-
-
-def rerun_table(results: Results, reruns: Sequence[Rerun], caption: str, heads: tuple[str, str], note: str) -> Table:
-    """The model under review in the primary analysis and in a re-run."""
-    model, threshold = results.models[0].name, results.thresholds[0]
-    again = {(r.metric, r.horizon, r.at): r.estimate for r in reruns if r.model in (None, model)}
-    rows, estimates = [], []
-    for horizon in results.horizons:
-        if len(results.horizons) > 1:
-            rows.append([at_horizon(results, horizon).strip().capitalize()])
-        for metric, at in (*((metric, None) for metric in _RERUN_ROWS), ("net_benefit", threshold)):
-            if found := again.get((metric, horizon, at)):
-                label = METRICS[metric].label + (f" at {percent(at)}" if at else "")
-                rows.append([label, shown(metric, results.get(metric, model, horizon, at=at)), shown(metric, found)])
-                estimates.append(found)
-    columns = ["Measure (95% limits)", *heads]
-    return Table(caption=caption, columns=columns, rows=rows, note=f"{note} {reasons(estimates)}".strip())

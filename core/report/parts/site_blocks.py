@@ -8,7 +8,7 @@ from ...metrics import METRICS
 from ..document import Block, Table
 from .charts import interval_series
 from .group_charts import forest
-from .wording import NOT_APPLICABLE, number, percent, reasons, shown
+from .wording import NOT_APPLICABLE, number, percent, reasons, shown, table_note
 
 SITE_METHODS = (
     "Sites were pooled by random effects (REML), with Hartung-Knapp limits: the AUC, C and Brier score on the logit "
@@ -65,7 +65,7 @@ def site_blocks(pool: SitePool, when: str) -> Iterator[Block]:
             for place, name in enumerate(pool.names)
         ],
         widths=[1.3, 0.8, 0.8, *[1.1] * len(listed)],
-        note=reasons([estimate for measure in listed for estimate in measure.by_site]),
+        note=table_note([m.metric for m in listed], [estimate for m in listed for estimate in m.by_site]),
     )
 
 

@@ -1,6 +1,7 @@
 """Numbers and phrases as every section prints them."""
 
 import math
+from collections.abc import Iterable
 
 from ....validation.estimate import Estimate
 from ...metrics import METRICS, Style
@@ -78,7 +79,7 @@ def event_name(results: Results) -> str:
     study = results.study
     if not study.outcome_label and study.event_date and study.event == EVENT_FROM_DATES:
         return study.event_date.replace("_", " ")
-    coded = f" = {study.event_value}" if study.event_value else ""
+    coded = f" recorded as {study.event_value}" if study.event_value else ""
     return study.outcome_label or f"{study.event.replace('_', ' ')}{coded}"
 
 
@@ -105,6 +106,16 @@ def listed(items: list[str], most: int = 6) -> str:
     """'a, b and c'."""
     items = items if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1} more"]
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+
+
+def meanings(metrics: Iterable[str]) -> str:
+    """A table's note that explains each of its measures. Counts need no explaining."""
+    found = (METRICS[metric] for metric in dict.fromkeys(metrics) if METRICS[metric].style != "count")
+    return " ".join(f"{metric.label}: {metric.meaning[0].lower()}{metric.meaning[1:]}" for metric in found)
+
+
+def table_note(metrics: Iterable[str], estimates: list[Estimate | None]) -> str:
+    return f"{meanings(metrics)} {reasons(estimates)}".strip()
 
 
 def reasons(estimates: list[Estimate | None]) -> str:

@@ -44,30 +44,33 @@ def block_html(block: Paragraph | Bullets | Table | Facts | FlowDiagram, *, link
             )
             return f'<dl class="cl-facts{" cl-large" if block.large else ""}">{items}</dl>'
         case Table():
-            return _table(block, block.links if linked else [])
+            return _table(block, linked=linked)
         case FlowDiagram():
             return _flow(block)
 
 
-def _table(table: Table, links: list[list[str]]) -> str:
-    def row(cells: list[str], tag: str, targets: list[str]) -> str:
-        if len(cells) == 1 < len(table.columns):
-            return f'<tr><td class="cl-band" colspan="{len(table.columns)}">{escape(cells[0])}</td></tr>'
-        drawn = []
-        for place, cell in enumerate(cells):
-            first, _, rest = escape(cell).partition("\n")
-            if targets and place == len(cells) - 1:
-                first = f'<a href="#{escape(targets[0])}">{first}</a>'
-            words = ' class="cl-words"' if place == 0 or place in table.prose else ""
-            drawn.append(f"<{tag}{words}>{first}{f'<br><small>{rest}</small>' if rest else ''}</{tag}>")
-        return f"<tr>{''.join(drawn)}</tr>"
-
+def _table(table: Table, *, linked: bool) -> str:
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption else ""
-    body = "".join(row(cells, "td", targets) for cells, targets in zip_longest(table.rows, links, fillvalue=[]))
+    rows = zip_longest(table.rows, table.verdicts, table.links if linked else [])
+    body = "".join(_row(table, cells, "td", verdict, targets) for cells, verdict, targets in rows)
     note = f'<p class="cl-method">{escape(table.note)}</p>' if table.note else ""
-    head = row(table.columns, "th", [])
-    inside = f"{caption}<thead>{head}</thead><tbody>{body}</tbody>"
+    inside = f"{caption}<thead>{_row(table, table.columns, 'th')}</thead><tbody>{body}</tbody>"
     return f'<div class="cl-scroll"><table class="cl-table">{inside}</table></div>{note}'
+
+
+def _row(table: Table, cells: list[str], tag: str, verdict: str | None = None, targets: list[str] | None = None) -> str:
+    if len(cells) == 1 < len(table.columns):
+        return f'<tr><td class="cl-band" colspan="{len(table.columns)}">{escape(cells[0])}</td></tr>'
+    drawn = []
+    for place, cell in enumerate(cells):
+        first, _, rest = escape(cell).partition("\n")
+        if verdict and place == 1:
+            first = f"<strong>{escape(verdict)}</strong>{first.removeprefix(escape(verdict))}"
+        if targets and place == len(cells) - 1:
+            first = f'<a href="#{escape(targets[0])}">{first}</a>'
+        words = ' class="cl-words"' if place == 0 or place in table.prose else ""
+        drawn.append(f"<{tag}{words}>{first}{f'<br><small>{rest}</small>' if rest else ''}</{tag}>")
+    return f"<tr>{''.join(drawn)}</tr>"
 
 
 def _flow(flow: FlowDiagram) -> str:

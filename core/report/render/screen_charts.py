@@ -32,7 +32,7 @@ def plotly_figure(chart: Chart) -> dict[str, Any]:
         "font": {"color": INK, "family": "Source Sans, sans-serif", "size": 13},
         "plot_bgcolor": "white",
         "barmode": "overlay",
-        "bargap": 0.3 if chart.y.names else 0,
+        "bargap": 0,
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         "xaxis": _axis(chart.x, downwards=False),
         "yaxis": _axis(chart.y, downwards=True),
@@ -72,7 +72,9 @@ def _traces(series: Series, pen: Pen, along_x: bool) -> list[dict[str, Any]]:
             "line": {"color": pen.colour, "width": 1 if along_x else 0},
             "pattern": {"shape": "/" if pen.marker % 2 else ""},
         }
-        return [trace | {"type": "bar", "orientation": "h" if along_x else "v", "marker": marker}]
+        # Left to itself, plotly sizes each series' bars by the gaps within that series.
+        across = {"orientation": "h", "width": 0.7} if along_x else {}
+        return [trace | {"type": "bar", "marker": marker} | across]
     trace["type"] = "scatter"
     if series.kind == "points":
         shaded = (

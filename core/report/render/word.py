@@ -19,7 +19,8 @@ from .typesetting.columns import column_widths
 _TEXT_WIDTH = Mm(174)
 _FONT_SIZES = {"Normal": 9.5, "Title": 15, "Footer": 7.5, "Caption": 8, "Heading 1": 12, "Heading 2": 10}
 _RULED = f'<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="{RULE[1:]}"/></w:tcBorders>'
-_SMALL_PRINT = f'<w:b w:val="0"/><w:color w:val="{GREY[1:]}"/><w:sz w:val="14"/>'
+_SMALL_PRINT = f'<w:b w:val="0"/><w:color w:val="{GREY[1:]}"/><w:sz w:val="13"/>'
+_BOLD, _PLAIN = (f'<w:b w:val="{bold}"/><w:sz w:val="15"/>' for bold in (1, 0))
 _SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
@@ -30,11 +31,9 @@ def render_word(document: Document, figures: list[bytes]) -> bytes:
     pngs = iter(figures)
     for place, section in enumerate(document.sections):
         if place:
-            word.add_heading(section.title, 1)
+            word.add_heading(section.title, 1).paragraph_format.page_break_before = place == 1
         if place and section.tripod:
-            word.add_paragraph(
-                (f"TRIPOD+AI {', '.join(section.tripod)}"), "Caption"
-            ).paragraph_format.keep_with_next = True
+            _add_lead(word, f"TRIPOD+AI {', '.join(section.tripod)}")
         for block in section.blocks:
             if isinstance(block, Figure):
                 holder = word.add_paragraph()
@@ -72,6 +71,11 @@ def _blank(document: Document) -> WordFile:
     return word
 
 
+def _add_lead(word: WordFile, text: str) -> None:
+    """Small print that stays on the page of what follows it."""
+    word.add_paragraph(text, "Caption").paragraph_format.keep_with_next = True
+
+
 def _add(word: WordFile, block: Block) -> None:
     match block:
         case Paragraph(style="heading"):
@@ -79,6 +83,7 @@ def _add(word: WordFile, block: Block) -> None:
         case Paragraph():
             paragraph = word.add_paragraph(style="Caption" if block.style == "method" else None)
             paragraph.add_run(block.text, "Strong" if block.style == "answer" else None)
+            paragraph.paragraph_format.keep_with_next = block.style == "answer"
         case Bullets():
             for item in block.items:
                 word.add_paragraph(item, "List Bullet")
@@ -104,7 +109,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 def _add_table(word: WordFile, table: Table) -> None:
     if table.caption:
-        word.add_paragraph(table.caption, "Caption").paragraph_format.keep_with_next = True
+        _add_lead(word, table.caption)
     drawn = word.add_table(0, len(table.columns), "Light Shading")
     drawn.autofit = False
     for look in drawn._tbl.tblPr.findall(qn("w:tblLook")):
@@ -113,23 +118,30 @@ def _add_table(word: WordFile, table: Table) -> None:
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
     # Written as XML, because python-docx takes a millisecond for each cell.
-    rows = "".join(_row(table, texts, header=number == 0) for number, texts in enumerate([table.columns, *table.rows]))
+    rows = "".join(_row(table, number) for number in range(len(table.rows) + 1))
     drawn._tbl.extend(parse_xml(f"<w:tbl {nsdecls('w')}>{rows}</w:tbl>"))
+    # Even when empty, since Word would join two tables that touch.
     word.add_paragraph(table.note, "Caption")
 
 
 def _run(text: str, look: str) -> str:
-    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>' if text else ""
 
 
-def _row(table: Table, texts: list[str], *, header: bool) -> str:
+def _row(table: Table, number: int) -> str:
+    """Row 0 is the head. No page ends with it, a subheading, the first row or the last but one."""
+    header = number == 0
+    texts = table.columns if header else table.rows[number - 1]
+    verdict = table.verdicts[number - 1] if number and table.verdicts else ""
     span = len(table.columns) if len(texts) == 1 else 1
+    keep = "<w:keepNext/>" if number in (0, 1, len(table.rows) - 1) or span > 1 else ""
     cells = []
     for place, text in enumerate(texts):
         first, *rest = text.split("\n")
-        runs = _run(first, f'<w:b w:val="{int(header or span > 1)}"/><w:sz w:val="16"/>')
+        bold = first if header or span > 1 else verdict if place == 1 else ""
+        runs = _run(bold, _BOLD) + _run(first.removeprefix(bold), _PLAIN)
         runs += "".join(f"<w:r><w:br/></w:r>{_run(line, _SMALL_PRINT)}" for line in rest)
         side = "center" if place and place not in table.prose else "left"
-        paragraph = f'<w:p><w:pPr>{_SPACING}<w:jc w:val="{side}"/></w:pPr>{runs}</w:p>'
+        paragraph = f'<w:p><w:pPr>{keep}{_SPACING}<w:jc w:val="{side}"/></w:pPr>{runs}</w:p>'
         cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/>{"" if header else _RULED}</w:tcPr>{paragraph}</w:tc>')
     return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if header else ''}</w:trPr>{''.join(cells)}</w:tr>"

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import groupby
 
 from ...metrics import METRICS
 from ...results import Results
 from ...study.data import EVENT_FROM_DATES
+from ..answers.headline import gives_risks
 from ..building import SectionPlan, section_plans
 from ..document import Block, Paragraph, Table
 from ..parts.wording import event_name, listed, model_name, percent
@@ -63,6 +65,9 @@ def _limits(results: Results) -> str:
         return "No confidence limits could be given."
     methods = "; ".join(f"{method} for {listed([*labels], 30)}" for method, labels in by_method.items())
     text = f"Limits are 95% confidence limits: {methods}."
+    text += " An AUC or C of exactly 0 or 1 has Newcombe's score limits."
+    if gives_risks(results):
+        text += " Where all the flagged, or all the rest, had one outcome, Wilson's limit widens that of net benefit."
     if any("bootstrap" in (estimate.method or "") for estimate in results.values.values()):
         afresh = "" if results.kind == "binary" else ", estimating the censoring weights afresh in each"
         study = results.study
@@ -73,10 +78,15 @@ def _limits(results: Results) -> str:
 
 
 def method_blocks(parts: dict[str, str]) -> Iterator[Block]:
-    """Each text under its heading, a paragraph to a line."""
+    """Each text under its heading, a paragraph to a line. Lines with a tab in them are a formula's terms."""
     for heading, text in parts.items():
         yield Paragraph(text=heading, style="heading")
-        yield from (Paragraph(text=line.strip()) for line in text.split("\n"))
+        for is_term, lines in groupby(text.split("\n"), key=lambda line: "\t" in line):
+            if is_term:
+                terms = [line.rsplit("\t", 1) for line in lines]
+                yield Table(columns=["Term", "Coefficient"], rows=terms, widths=[4, 1])
+            else:
+                yield from (Paragraph(text=line.strip()) for line in lines)
 
 
 def _methods(results: Results) -> Iterator[Block]:

@@ -8,11 +8,13 @@ from ...governance.trends import Monitoring
 from ...privacy import SUPPRESSED
 from ...results import Results
 from ...study.criteria import metric_of
-from ..answers.questions import answers, lead, summary_sentences
+from ..answers.headline import gives_risks, lead
+from ..answers.questions import Answer, answers
+from ..answers.sentences import summary_sentences
 from ..building import SectionPlan
 from ..document import Block, Chart, Facts, Figure, Paragraph, Table
 from ..parts.charts import calibration_chart, decision_chart
-from ..parts.wording import counted, event_name, listed, model_name, percent
+from ..parts.wording import counted, event_name, listed, meanings, model_name, percent
 from .committee.acceptance import tally_in_words
 from .measures.discrimination import ranking_charts
 
@@ -20,44 +22,32 @@ _HOW_TO_READ = {
     "Calibration": "Calibration: risks are right where the curve follows the diagonal, and too low where it is above.",
     "Decision curve": "Decision curve: the model helps where its curve is above both grey lines.",
     "ROC curve": "ROC curve: the further above the diagonal, the better the ranking.",
-    "Risk by band": "Bands: the risk observed among patients with similar scores, with 95% limits.",
+    "Risk by band": "Risk by band: the risk observed among patients with similar scores.",
 }
+_BANDS = "Shading and bars are 95% limits."
+_LIMITS = "95% limits: the range in which the true value is likely to lie."
+_FLAGGING = "Flagging: acting on each patient whose risk reaches the threshold."
 
 
 def _summary(results: Results) -> Iterator[Block]:
-    model, horizon = results.models[0], results.horizons[0]
+    horizon = results.horizons[0]
     yield Facts(
         items=[
             ("Model", model_name(results)),
             ("Cohort", results.cohort_name),
             ("Outcome", event_name(results)),
-            ("Horizon", _horizon_in_words(results)),
+            ("Time frame", _horizon_in_words(results)),
         ]
     )
     yield Paragraph(text=summary_sentences(results), style="answer")
     if results.caveats:
         yield Paragraph(text=" ".join(results.caveats))
-    rows = [[answer.question, answer.answer, answer.evidence] for answer in answers(results)]
-    if acceptance := results.detail(Acceptance):
-        rows.append(["Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", _unmet(acceptance)])
-    if (monitoring := results.detail(Monitoring)) and monitoring.compared:
-        alerts = monitoring.alerts
-        more = f"{counted(len(alerts), 'alert')} in all; see Monitoring" if len(alerts) > 1 else "See Monitoring"
-        rows.append(
-            [
-                "Has it changed over time?",
-                alerts[0] if alerts else "No clear worsening; where limits are wide, one could go unseen.",
-                more,
-            ]
-        )
-    yield Table(
-        columns=["Question", "Answer", "Evidence (95% limits)"], rows=rows, widths=[1, 1.95, 1.45], prose=[1, 2]
-    )
+    yield _questions(results)
     yield from per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
-    charts = charts if horizon in model.risk_at else ranking_charts(results, horizon)
+    charts = charts if gives_risks(results) else ranking_charts(results, horizon)
     if charts:
-        yield Figure(charts=charts, caption=" ".join(filter(None, map(_how_to_read, charts))))
+        yield Figure(charts=charts, caption=" ".join([*filter(None, map(_how_to_read, charts)), _BANDS]))
     yield Paragraph(
         text="What this study does not show: that acting on the model improves care, that it works in other places or "
         "later years, or that it serves groups that were not examined. The software states evidence; people decide."
@@ -65,9 +55,32 @@ def _summary(results: Results) -> Iterator[Block]:
     yield Facts(items=hashes(results))
 
 
+def _questions(results: Results) -> Table:
+    found = [*answers(results), *_committee_answers(results)]
+    measures = ("auc", "oe_ratio", "calibration_slope", "net_benefit_gain") if gives_risks(results) else ("auc",)
+    return Table(
+        columns=["Question", "Answer", "Evidence (95% limits)"],
+        rows=[[answer.question, answer.answer, answer.evidence] for answer in found],
+        verdicts=[answer.verdict for answer in found],
+        widths=[1, 2.05, 1.4],
+        prose=[1, 2],
+        note=" ".join([_LIMITS, *[_FLAGGING] * gives_risks(results), meanings(measures)]),
+    )
+
+
+def _committee_answers(results: Results) -> Iterator[Answer]:
+    if acceptance := results.detail(Acceptance):
+        yield Answer("Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", _unmet(acceptance))
+    if (monitoring := results.detail(Monitoring)) and monitoring.compared:
+        alerts = monitoring.alerts
+        calm = "No clear worsening: where limits are wide, one could go unseen."
+        answer = f"{counted(len(alerts), 'alert')}. {alerts[0]}" if alerts else calm
+        yield Answer("Has it changed over time?", answer, "See Monitoring")
+
+
 def _horizon_in_words(results: Results) -> str:
     if not (horizons := [str(results.study.duration(time)) for time in results.study.horizon_times()]):
-        return "None: a yes or no outcome"
+        return "None stated"
     return horizons[0] + (f" (for {listed(horizons[1:], 3)}, see inside)" if horizons[1:] else "")
 
 
@@ -95,9 +108,9 @@ def hashes(results: Results) -> list[tuple[str, str]]:
 def _flagging_rule(results: Results) -> tuple[float, str]:
     """The leading threshold, or for a score its highest cut-off, and the same in words."""
     tiers, threshold = results.detail(Tiers), results.thresholds[0]
-    if tiers and results.horizons[0] not in results.models[0].risk_at:
+    if tiers and not gives_risks(results):
         return tiers.cutoffs[-1], f"the highest tier, from a score of {tiers.cutoffs[-1]:.10g}"
-    chosen = "" if results.study.thresholds else " (near the overall risk; no threshold was chosen)"
+    chosen = "" if results.study.thresholds else " (a stand-in: no threshold was chosen)"
     return threshold, f"at a risk of {percent(threshold)} or more{chosen}"
 
 

@@ -1,15 +1,14 @@
 """A structured abstract. What only the authors know is theirs to give, and is marked as open until they do."""
 
-from ...analyses.patients.flow import Flow
 from ...results import Results
-from ..answers.questions import analysed_words, answers, based_on, lead
+from ..answers.headline import flow_of, gives_risks, lead
+from ..answers.sentences import analysed_words, based_on, findings_in_words
 from ..document import Section, Table
 from ..parts.wording import event_name, listed, model_name, percent, shown, within
 
 
 def abstract_section(results: Results) -> Section:
-    model, horizon, flow = results.models[0], results.horizons[0], results.detail(Flow)
-    assert flow is not None
+    horizon, flow = results.horizons[0], flow_of(results)
 
     def said(*items: str) -> str:
         given = [" ".join(results.study.answers.get(item, "").split()) for item in items]
@@ -23,17 +22,17 @@ def abstract_section(results: Results) -> Section:
     ]
     if benefit := lead(results, "net_benefit", at_threshold=True):
         found.append(f"net benefit at {percent(results.thresholds[0])} {shown('net_benefit', benefit)}")
-    aspects = "Discrimination, calibration and net benefit were" if horizon in model.risk_at else "Discrimination was"
+    aspects = "Discrimination, calibration and net benefit were" if gives_risks(results) else "Discrimination was"
     rows = [
         ["Background", said("3a")],
         [
             "Objective",
             f"To evaluate {model_name(results)} for the event ({event_name(results)}){within(results, horizon)}.",
         ],
-        ["Data and setting", f"The cohort was {results.cohort_name}. {said('5a', '6a', '6b')}"],
+        ["Data and setting", f"The data came from “{results.cohort_name}”. {said('5a', '6a', '6b')}"],
         ["Methods", f"{based_on(results, 15)} {aspects} estimated with 95% limits."],
-        ["Results", f"Of {analysed_words(flow)}, {flow.fates[0].events} had the event. {'; '.join(found)}."],
-        ["Interpretation", " ".join([*(f"{a.question} {a.answer}" for a in answers(results)[:3]), said("25")])],
+        ["Results", f"Of {analysed_words(results)}, {flow.fates[0].events} had the event. {'; '.join(found)}."],
+        ["Interpretation", f"{findings_in_words(results)} {said('25')}".strip()],
         ["Registration", said("18d")],
     ]
     table = Table(columns=["Part", "Text"], rows=rows, widths=[1, 5], prose=[1])

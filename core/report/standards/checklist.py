@@ -27,7 +27,7 @@ def checklist_section(sections: Sequence[Section], answers: Mapping[str, str], *
         columns=["Item", "Question", "Answer", "In this report"],
         rows=rows,
         links=links,
-        widths=[0.55, 5, 3 if answers else 1.9, 2.6],
+        widths=[0.5, 5.6, 3 if answers else 1.45, 2.7],
         prose=[1, 2, 3],
         note="Items follow Collins et al., BMJ 2024;385:e078378, in our own words.",
     )
@@ -39,5 +39,5 @@ def _state(item: Item, answer: str, in_report: bool) -> str:
     if answer:
         return " ".join(answer.split())
     if item.source == "software":
-        return "Reported" if in_report else "Not part of this study"
-    return "Open; partly reported" if in_report else "Open"
+        return "Reported" if in_report else "Not done"
+    return "Open in part" if in_report else "Open"

@@ -1,7 +1,7 @@
 """A worksheet for PROBAST+AI (Moons et al., BMJ 2025;388:e082505). The software offers evidence; a person rates."""
 
-from ...analyses.patients.flow import Flow
 from ...results import Results
+from ..answers.headline import flow_of, gives_risks
 from ..answers.questions import imbalanced, sample_size, trust
 from ..document import Paragraph, Section, Table
 from ..parts.wording import event_name, listed, within
@@ -10,11 +10,10 @@ _NO_EVIDENCE = "The data cannot show this."
 
 
 def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
-    flow, horizon, model = results.detail(Flow), results.horizons[0], results.models[0]
-    assert flow is not None
+    flow, horizon, study = flow_of(results), results.horizons[0], results.study
 
     def said(*items: str) -> str:
-        given = " ".join(" ".join(results.study.answers.get(item, "") for item in items).split())
+        given = " ".join(" ".join(study.answers.get(item, "") for item in items).split())
         return f"Authors: {given}" if given else _NO_EVIDENCE
 
     def warned(*words: str) -> str:
@@ -24,8 +23,16 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
     differing = imbalanced(results, "smd", None)
     exclusions = f"Of {flow.supplied} rows, {flow.analysed if flow.steps else 'all'} were analysed."
     exclusions += f" The excluded differ in: {listed(differing)}." if differing else ""
-    assessed = "All three were." if horizon in model.risk_at else "Only discrimination: the model gives no risks."
+    assessed = "All three were." if gives_risks(results) else "Only discrimination: the model gives no risks."
     as_given = "The model was applied as given; any updating is reported apart."
+    leakage, resampled = _NO_EVIDENCE, "The model was fixed, so only patients were resampled."
+    if "development" in results.details:
+        as_given = "They were held out at random from the cohort that it was developed on."
+        leakage = "Every step was learned on the training patients alone."
+        resampled = "Each fold repeated imputation, selection and tuning. Test limits take the model as fixed."
+    frequency = "No rows were added or dropped here to balance the outcome."
+    if study.prevalence is not None or study.control_fraction is not None:
+        frequency = "No: cases and controls were sampled apart, and then weighted back to the frequency stated."
     return {
         "Participants and data": [
             ("Do the data suit the question?", said("5a")),
@@ -35,7 +42,7 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
         "Predictors": [
             ("Were they defined and measured alike for all?", said("9b")),
             ("Were they prepared alike for all?", warned("unit", "level", "range", "outlier")),
-            ("Were they measured without knowing the outcome?", said("9c")),
+            ("Were they measured without knowing the outcome?", said("9b", "9c")),
             ("Are they known when the model would be used?", warned("leak")),
         ],
         "Outcome": [
@@ -51,12 +58,9 @@ def _domains(results: Results) -> dict[str, list[tuple[str, str]]]:
             ("Were these patients new to the model?", f"{as_given} {said('16').replace(_NO_EVIDENCE, '')}"),
             ("Were there enough of them?", f"{sample_size(results).evidence}."),
             ("Were missing and censored data handled well?", f"{trust(results).evidence}. See Methods."),
-            (
-                "Was the outcome left at its natural frequency?",
-                "No rows were added or dropped here to balance the outcome.",
-            ),
-            ("Was leakage from development avoided?", _NO_EVIDENCE),
-            ("Did resampling repeat every modelling step?", "The model was fixed, so only patients were resampled."),
+            ("Was the outcome left at its natural frequency?", frequency),
+            ("Was leakage from development avoided?", leakage),
+            ("Did resampling repeat every modelling step?", resampled),
             ("Were calibration, discrimination and net benefit assessed?", assessed),
         ],
     }

@@ -20,7 +20,7 @@ def test_a_group_whose_risks_are_halved_is_named_and_adding_its_attribute_helps(
     cohort.loc[cohort.sex == "F", "risk"] /= 2
     report = study_of(cohort, intersections=[["sex", "band"]], reference_groups=["sex=m"], min_cell=0)
     results = report.results
-    assert served_worse(results)[0].startswith("Its risks are too low in the group")
+    assert "Its risks are too low in the group" in served_worse(results)[0]
     assert "“Sex: F”" in served_worse(results)[0]
     assert results.get("n", None, 5, "sex & band=F & old").value == ((cohort.sex == "F") & (cohort.age >= 70)).sum()
     assert results.detail(AddedAttributes).changes["sex"]["brier"].upper < 0

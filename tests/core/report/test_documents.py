@@ -13,7 +13,7 @@ import cohortlens
 from cohortlens.core.report.document import Document, Paragraph, Section
 from cohortlens.core.report.render.pdf import render_pdf
 from cohortlens.core.report.render.spreadsheet import render_csv
-from cohortlens.core.report.report import write_files
+from cohortlens.core.report.saving import write_files
 
 HOSTILE = "=cmd|'/c calc'!A1 <script>x</script>"
 

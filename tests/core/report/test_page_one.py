@@ -8,7 +8,8 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import cohortlens
-from cohortlens.core.report.answers.questions import calibration, comparison, ranking, summary_sentences, usefulness
+from cohortlens.core.report.answers.questions import calibration, comparison, ranking, usefulness
+from cohortlens.core.report.answers.sentences import summary_sentences
 from cohortlens.core.report.document import Axis, Chart, Figure, Series
 from cohortlens.core.report.model_facts import model_facts
 from cohortlens.core.report.parts.wording import event_name
@@ -34,12 +35,12 @@ def results(simulate):
 @pytest.mark.parametrize(
     ("ratio", "slope", "said"),
     [
-        ((1.1, 0.79, 1.54), (1.0, 0.9, 1.1), "Unclear: the limits allow a large error, from 21% fewer events"),
-        ((1.0, 0.9, 1.1), (1.1, 0.6, 1.6), "Close on average, but unclear"),
-        ((1.0, 0.9, 1.1), (1.0, 0.9, 1.1), "Close, on average and in spread"),
-        ((1.02, 1.01, 1.03), (1.0, 0.9, 1.1), "Not quite, they are too low: there were 2% more events than expected."),
-        ((9.8, 9.1, 10.5), (1.0, 0.9, 1.1), "No, they are too low: there were 9.8 times as many events as expected."),
-        ((1.0, 0.9, 1.1), (-0.9, -1.1, -0.7), "No, they run backwards."),
+        ((1.1, 0.79, 1.54), (1.0, 0.9, 1.1), "Unclear: the error could be large, from 21% fewer events"),
+        ((1.0, 0.9, 1.1), (1.1, 0.6, 1.6), "Partly unclear: they are close on average"),
+        ((1.0, 0.9, 1.1), (1.0, 0.9, 1.1), "Close: the limits run from 10% fewer"),
+        ((1.02, 1.01, 1.03), (1.0, 0.9, 1.1), "Not quite: they are too low on average, with 2% more events"),
+        ((9.8, 9.1, 10.5), (1.0, 0.9, 1.1), "No: they are too low on average, with 9.8 times as many events as"),
+        ((1.0, 0.9, 1.1), (-0.9, -1.1, -0.7), "No: they are in the wrong order."),
         ((1.0,), (1.0,), "Unclear: there are no limits"),
     ],
 )

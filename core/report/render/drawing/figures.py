@@ -17,9 +17,9 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FixedFormatter, FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from ...document import Axis, Chart, Figure, Series
-from .layout import FONT_SIZE, PAGE_WIDTH, Legend, panel_edges, tallest, widest
 from ..labels import text_length, wrapped
 from ..style import GREY, INK, RULE, Pen, pens
+from .layout import FONT_SIZE, PAGE_WIDTH, Legend, panel_edges, tallest, widest
 
 # In points.
 _COLOUR_BAR = 48.0

@@ -45,7 +45,9 @@
   }
   let (cells, targets) = (row.map(two-lines), it.links.at(place, default: ()))
   if targets != () { cells.at(-1) += [ (p.~#page-links(targets))] }
-  if it.verdicts { cells.at(1) = { show regex("^[^.,:]+[.,:]"): strong; cells.at(1) } }
+  let verdict = it.verdicts.at(place, default: "")
+  if verdict != "" { cells.at(1) = [#strong(verdict)#row.at(1).slice(verdict.len())] }
+  if row.first().starts-with("\u{2003}") { cells.at(0) = pad(left: 1em, two-lines(row.first().trim())) }
   cells
 }
 

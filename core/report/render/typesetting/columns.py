@@ -22,7 +22,7 @@ def column_widths(table: Table) -> list[float]:
     free = PAGE_WIDTH - sum(numbers)
     if free < _NARROWEST_NAMES:
         return given
-    first = min(max(min(names, PAGE_WIDTH / 2), PAGE_WIDTH * given[0] / sum(given)), free)
+    first = min(max(min(names, 0.65 * PAGE_WIDTH), PAGE_WIDTH * given[0] / sum(given)), free)
     spare = (free - first) / sum(given[1:])
     return [first, *(need + spare * share for need, share in zip(numbers, given[1:], strict=True))]
 

@@ -10,8 +10,10 @@ from typing import Literal
 
 # Each part of a broken table has at least this many rows, and this much of their height.
 FEWEST_ROWS, LEAST_HEIGHT = 2, 40.0
-# A section begins before the last one's figure only to save more than this share of a page.
-WORTH_FILLING = 0.16
+# A section that goes on overleaf has at least this much on the page of its heading.
+LEAST_OPENING = 100.0
+# The next section may come before a waiting figure only to save more than this share of a page.
+WORTH_FILLING = 0.22
 # Room left at the foot of a page widens the gaps between its blocks by at most this share.
 MOST_STRETCH = 0.9
 
@@ -78,15 +80,24 @@ def _fill(pieces: list[Piece], page_height: float) -> tuple[list[Piece], list[Pi
             page.append(rest.pop(0))
         elif count := _rows_that_fit(piece, room):
             first, rest[0] = piece.cut(count)
-            page.append(first)
-            break
+            # The table ends before its own section's figures come, but an earlier section's have waited long enough.
+            overdue = waiting and any(p.role == "section" and p.place > waiting[0].place for p in page)
+            return [*page, first], waiting + rest if overdue else [rest[0], *waiting, *rest[1:]]
         else:
             break
-    while page and page[-1].leads and (waiting or rest):
-        waiting.append(page.pop())
+    left = waiting + rest
+    while left and page and (page[-1].leads or _barely_begun(page, left)):
+        left.insert(0, page.pop())
     if not page:
         return _overfull(pieces)
-    return page, sorted(waiting, key=lambda piece: piece.place) + rest
+    return page, sorted(left, key=lambda piece: piece.place)
+
+
+def _barely_begun(page: list[Piece], left: list[Piece]) -> bool:
+    """Whether the page ends with no more than the first few lines of a section."""
+    start = max((place for place, piece in enumerate(page) if piece.role == "section"), default=0)
+    goes_on = start > 0 and next((p.role != "section" for p in left if p.place > page[start].place), False)
+    return goes_on and _used(page[start:]) < LEAST_OPENING
 
 
 def _rows_that_fit(table: Piece, room: float) -> int:

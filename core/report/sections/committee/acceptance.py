@@ -7,7 +7,7 @@ from ....results import Results
 from ....study.criteria import Criterion, metric_of
 from ...building import SectionPlan
 from ...document import Block, Bullets, Paragraph, Table
-from ...parts.wording import at_horizon, group_name, listed, number, percent, reasons, with_limits
+from ...parts.wording import at_horizon, group_name, listed, number, percent, table_note, with_limits
 
 
 def requirement(criterion: Criterion) -> str:
@@ -16,10 +16,15 @@ def requirement(criterion: Criterion) -> str:
     return f"{metric.label} " + " and ".join(f"{word} {number(v, metric.style)}" for word, v in bounds if v is not None)
 
 
+def _flagging_from(at: float, *, is_risk: bool) -> str:
+    return f"threshold {percent(at)}" if is_risk else f"cut-off {at:.10g}"
+
+
 def in_words(criterion: Criterion) -> str:
     """The requirement, with whatever narrows it."""
     scope = f"in {criterion.group or 'every subgroup'}" if criterion.scope == "subgroups" else None
-    threshold = f"threshold {percent(criterion.threshold)}" if criterion.threshold else None
+    at = criterion.threshold
+    threshold = None if at is None else _flagging_from(at, is_risk=0 < at < 1)
     return ", ".join(
         filter(None, [requirement(criterion), threshold, criterion.horizon and f"at {criterion.horizon}", scope])
     )
@@ -27,7 +32,8 @@ def in_words(criterion: Criterion) -> str:
 
 def conditions(results: Results, found: Judgement) -> str:
     """'threshold 20% at 5 years'."""
-    threshold = "" if found.threshold is None else f"threshold {percent(found.threshold)}"
+    is_risk = found.horizon in results.models[0].risk_at
+    threshold = "" if found.threshold is None else _flagging_from(found.threshold, is_risk=is_risk)
     return f"{threshold}{at_horizon(results, found.horizon)}".strip()
 
 
@@ -69,12 +75,13 @@ def _table(results: Results, acceptance: Acceptance) -> Table:
         ]
         for found in acceptance.judgements
     ]
+    measures = [found.criterion.metric.removesuffix("_gap") for found in acceptance.judgements]
     return Table(
         columns=["Criterion", "Patients", "Evidence (95% limits)", "Finding"],
         rows=rows,
         widths=[2.2, 1.2, 1.5, 0.9],
         prose=[1],
-        note=reasons([found.estimate for found in acceptance.judgements]),
+        note=table_note(measures, [found.estimate for found in acceptance.judgements]),
     )
 
 

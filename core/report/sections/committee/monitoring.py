@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterator
 
 from ....governance.trends import WATCHED, Monitoring, Point, baseline, printed
+from ....metrics import METRICS
 from ....results import Results
 from ...building import SectionPlan
-from ...document import Axis, Block, Bullets, Chart, Paragraph, Series, Table
-from ...parts.charts import in_pairs
-from ...parts.wording import counted, reasons
+from ...document import Axis, Block, Bullets, Chart, Paragraph, Table
+from ...parts.charts import estimate_series, in_pairs
+from ...parts.wording import counted, table_note
 
 _MOST_TICKS = 9
+_SHIFT = " Case-mix shift: the largest change in an input, in standard deviations (SMD)."
 
 
 def _monitoring(results: Results) -> Iterator[Block]:
@@ -42,7 +44,9 @@ def _trend(results: Results, unit: str, points: list[Point]) -> Iterator[Block]:
     names = [name for name in WATCHED if any(name in point.measures for point in points)]
     labels = [point.label if unit == "Period" else str(place + 1) for place, point in enumerate(points)]
     charts = [chart for name in names if (chart := _chart(name, unit, labels, points))] if len(points) > 1 else []
-    yield from in_pairs(charts, "Bars are 95% limits. The line marks the baseline.", compact=True)
+    yield from in_pairs(
+        charts, f"Change by {unit.lower()}, with 95% limits. The line marks the baseline.", compact=True
+    )
     rows = []
     for place, point in enumerate(points):
         notes = ", ".join(filter(None, ["baseline" * (place == baseline(points)), point.note]))
@@ -53,7 +57,10 @@ def _trend(results: Results, unit: str, points: list[Point]) -> Iterator[Block]:
         columns=[unit, "Patients", *(WATCHED[name].label for name in names)],
         rows=rows,
         widths=[1.1, 0.75, *[1.15] * len(names)],
-        note=reasons([estimate for point in points for estimate in point.measures.values()]),
+        note=table_note(
+            [name for name in names if name in METRICS], [e for point in points for e in point.measures.values()]
+        )
+        + _SHIFT * ("shift" in names),
     )
 
 
@@ -71,25 +78,21 @@ def _chart(name: str, unit: str, labels: list[str], points: list[Point]) -> Char
     ]
     if not any(estimate.value for _, estimate in known):
         return None
-    y, lower, upper = ([getattr(e, part) for _, e in known] for part in ("value", "lower", "upper"))
     start = dict(known).get(baseline(points))
     # With many periods, each name stands under the middle of an odd number of them.
     step = math.ceil(len(labels) / _MOST_TICKS) | 1
     names = [*labels, *[""] * (-len(labels) % step)][step // 2 :: step]
     places: list[float | None] = [(place - step // 2) / step for place, _ in known]
+    is_share = WATCHED[name].style == "percent"
     return Chart(
         title=WATCHED[name].label,
         x=Axis(label=unit, names=names),
         y=Axis(
-            label="Largest SMD"
-            if name == "shift"
-            else "Share of patients"
-            if WATCHED[name].style == "percent"
-            else WATCHED[name].label,
-            percent=WATCHED[name].style == "percent",
+            label="Largest SMD" if name == "shift" else "Share of patients" if is_share else WATCHED[name].label,
+            percent=is_share,
             rules=[0.0] if name == "shift" else [start.value] if start and start.value is not None else [],
         ),
-        series=[Series(kind="points", x=places, y=y, lower=lower, upper=upper)],
+        series=[estimate_series(places, [e for _, e in known]).model_copy(update={"kind": "points"})],
     )
 
 

@@ -8,7 +8,7 @@ from ....results import Results
 from ...building import SectionPlan
 from ...document import Block, Paragraph, Table
 from ...parts.significance import p_text
-from ...parts.wording import NOT_APPLICABLE, at_horizon, listed, reasons, shown, side
+from ...parts.wording import NOT_APPLICABLE, at_horizon, listed, meanings, reasons, shown, side
 
 _RANKING = ("auc", "c_harrell", "c_uno")
 _AS_PUBLISHED = (
@@ -49,12 +49,13 @@ def _development(results: Results) -> Iterator[Block]:
         ][:width]
         for change in record.changes
     ]
+    absent = _AS_PUBLISHED if record.published else reasons([change.difference for change in record.changes])
     yield Table(
         caption=f"Development against validation{at_horizon(results, results.horizons[0])}",
         columns=["Measure (95% limits)", "Development", "This cohort", "Difference", "p"][:width],
         rows=rows,
         widths=[1.4, 1.2, 1.2, 1.2, 0.7][:width],
-        note=_AS_PUBLISHED if record.published else reasons([change.difference for change in record.changes]),
+        note=f"{meanings(change.metric for change in record.changes)} {absent}".strip(),
     )
 
 

@@ -13,9 +13,9 @@ from ....results import Results
 from ...answers.groups import served_worse
 from ...building import SectionPlan
 from ...document import Block, Paragraph, Table
-from ...parts.group_charts import group_curves, group_forest, group_value
+from ...parts.group_charts import group_curves, group_forests, group_value
 from ...parts.significance import p_text
-from ...parts.wording import at_horizon, listed, percent, reasons, shown, side
+from ...parts.wording import at_horizon, listed, percent, reasons, shown, side, table_note
 
 _PERFORMANCE = ("n", "events", "observed_risk", "auc", "oe_ratio", "calibration_slope", "net_benefit_gain")
 _RATES = ("observed_risk", "flag_rate", "sensitivity", "specificity", "ppv", "npv")
@@ -52,7 +52,7 @@ def _subgroups(results: Results) -> Iterator[Block]:
         text=f"{judged if horizon in results.models[0].risk_at else ''}The AUC falls within the bands of a strong "
         "predictor, such as age, because patients in one band are more alike; that alone is no fault in the model."
     )
-    yield from group_forest(results, groupings, named)
+    yield from group_forests(results, groupings, named)
     for time in results.horizons:
         yield from _table(results, everyone, time, _PERFORMANCE, f"Performance by subgroup{at_horizon(results, time)}")
     first = sorted(groupings, key=lambda grouping: not named & set(map(grouping.name, grouping.levels)))
@@ -113,12 +113,11 @@ def _table(
                 row.append(shown(metric, estimates[-1], signed=bool(suffix), gap=f"{mark}\n"))
             rows.append(row)
     if metrics:
-        first = 1.2 if max(len(level) for _, levels in chosen for level in levels) < 30 else 1.9
-        widths = [first, *(0.7 if METRICS[metric].style == "count" else 1.1 for metric in metrics)]
+        widths = [1.2, *(0.7 if METRICS[metric].style == "count" else 1.1 for metric in metrics)]
         columns = ["Group", *(METRICS[metric].label for metric in metrics)]
-        yield Table(
-            caption=caption, columns=columns, rows=rows, widths=widths, note=f"{note} {reasons(estimates)}".strip()
-        )
+        explained = metrics if horizon == results.horizons[0] and not suffix else ()
+        note = f"{note} {table_note(explained, estimates)}".strip()
+        yield Table(caption=caption, columns=columns, rows=rows, widths=widths, note=note)
 
 
 def _attributes(results: Results, groupings: list[Grouping]) -> Iterator[Table]:

@@ -20,7 +20,7 @@ def _calibration(results: Results) -> Iterator[Block]:
     yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
     charts = [chart for horizon in results.horizons if (chart := calibration_chart(results, horizon))]
     caption = (
-        "Where the curve lies above the diagonal, the risks are too low; below it, too high. Band and bars "
+        "Where the calibration curve lies above the diagonal, the risks are too low; below it, too high. Band and bars "
         "are 95% limits."
     )
     yield from in_pairs(charts, caption)

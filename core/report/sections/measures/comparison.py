@@ -30,7 +30,7 @@ def _comparison(results: Results) -> Iterator[Block]:
         columns=["Difference (95% limits)", *(model_name(results, other) for other in others)],
         rows=rows,
         note="Above zero favours the model under review, except for the Brier score and mean error, where lower is "
-        f"better. {reasons(estimates)}",
+        f"better. {reasons(estimates)}".strip(),
     )
     curves = [results.curve("auc_over_time", pair, None) for pair in pairs]
     if series := [
@@ -41,7 +41,11 @@ def _comparison(results: Results) -> Iterator[Block]:
         y = Axis(label="Difference in AUC", rules=[0])
         chart = Chart(title="Difference in AUC over time", x=time_axis(results), y=y, series=series)
         bands = " Bands are 95% limits." if len(others) < 3 else ""
-        yield Figure(charts=[chart], caption=f"Above zero, the model under review ranks better.{bands}", compact=True)
+        yield Figure(
+            charts=[chart],
+            caption=f"The difference in AUC over time. Above zero, the model under review ranks better.{bands}",
+            compact=True,
+        )
 
 
 SECTION = SectionPlan("comparison", 60, "Comparison of models", ("23a",), _comparison)

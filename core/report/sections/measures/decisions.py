@@ -6,7 +6,7 @@ from ....results import Results
 from ...answers.questions import usefulness
 from ...building import SectionPlan
 from ...document import Block, Paragraph
-from ...parts.charts import decision_chart, in_pairs
+from ...parts.charts import decision_chart, in_pairs, skipped_points
 from ...parts.tables import measures_table
 from ...parts.wording import percent, plain
 
@@ -21,11 +21,14 @@ def _decisions(results: Results) -> Iterator[Block]:
     flagged = plain(float(f"{1 / threshold:.2g}"))
     yield Paragraph(
         text=f"A threshold is a trade-off. This one accepts flagging about {flagged} patients to find one who has the "
-        "event. The model is useful where its curve lies above both grey lines."
+        "event."
     )
     charts = [chart for horizon in results.horizons if (chart := decision_chart(results, horizon))]
-    caption = f"Net benefit at each threshold, with a 95% band. The upright line marks {percent(threshold)}."
-    yield from in_pairs(charts, caption)
+    caption = (
+        "Net benefit at each threshold, with a 95% band. The model is useful where its curve lies above both grey "
+        f"lines. The upright line marks {percent(threshold)}."
+    )
+    yield from in_pairs(charts, caption + skipped_points(results))
     yield from measures_table(results, _MEASURES, "Consequences of flagging", by_threshold=True)
 
 

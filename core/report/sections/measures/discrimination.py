@@ -6,7 +6,7 @@ from ....results import Results
 from ...answers.questions import ranking
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph, Series
-from ...parts.charts import model_series, series_of, time_axis
+from ...parts.charts import model_series, series_of, skipped_points, time_axis
 from ...parts.tables import measures_table
 from ...parts.wording import at_horizon
 
@@ -23,9 +23,8 @@ def _roc_chart(results: Results, horizon: float | None) -> list[Chart]:
     )
     series = model_series(results, "roc", horizon)
     chance = Series(label="Chance", x=[0, 1], y=[0, 1], colour=None)
-    return (
-        [Chart(title=f"ROC curve{at_horizon(results, horizon)}", x=x, y=y, series=[chance, *series])] if series else []
-    )
+    title = f"ROC curve{at_horizon(results, horizon)}"
+    return [Chart(title=title, x=x, y=y, series=[chance, *series])] if series else []
 
 
 def _distribution_chart(results: Results, horizon: float | None) -> list[Chart]:
@@ -36,11 +35,8 @@ def _distribution_chart(results: Results, horizon: float | None) -> list[Chart]:
         if (curve := results.curve(f"distribution_{name}", results.models[0].name, horizon))
     ]
     x, y = _prediction_axis(results, horizon), Axis(label="Share of the group", percent=True)
-    return (
-        [Chart(title=f"Predictions by outcome{at_horizon(results, horizon)}", x=x, y=y, series=series)]
-        if series
-        else []
-    )
+    title = f"Predictions by outcome{at_horizon(results, horizon)}"
+    return [Chart(title=title, x=x, y=y, series=series)] if series else []
 
 
 def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:
@@ -57,13 +53,12 @@ def _discrimination(results: Results) -> Iterator[Block]:
     answer = ranking(results)
     yield Paragraph(text=f"{answer.question} {answer.answer}", style="answer")
     yield from measures_table(results, ("auc", "c_harrell", "c_uno"), "Discrimination")
-    hidden = (
-        " Neighbouring bars are levelled where one would reveal a small count." if results.study.min_cell > 1 else ""
-    )
-    caption = "The further the curve bows above the diagonal, and the less the two groups overlap, the better."
-    for place, horizon in enumerate(results.horizons):
+    hidden = skipped_points(results)
+    hidden += " Neighbouring bars are levelled for the same reason." if hidden else ""
+    caption = "The further the ROC curve bows above the diagonal, and the less the two groups overlap, the better."
+    for horizon in results.horizons:
         if charts := _roc_chart(results, horizon) + _distribution_chart(results, horizon):
-            yield Figure(charts=charts, caption="As above." if place else caption + hidden)
+            yield Figure(charts=charts, caption=caption + hidden)
     if series := model_series(results, "auc_over_time", None):
         chart = Chart(title="AUC over time", x=time_axis(results), y=Axis(label="AUC", rules=[0.5]), series=series)
         caption = "How well patients with the event by each time are told from the rest, with a 95% band."

@@ -10,7 +10,7 @@ from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph, Table
 from ...parts.charts import series_of, time_axis
 from ...parts.tables import measures_table
-from ...parts.wording import at_horizon, percent, plain, reasons, shown
+from ...parts.wording import at_horizon, model_name, percent, plain, shown, table_note
 
 _CELL_NAMES = ("Event, flagged", "Event, missed", "No event, flagged", "No event, not flagged")
 
@@ -65,9 +65,10 @@ def _thresholds(results: Results, horizon: float | None) -> Iterator[Table]:
     model = results.models[0]
     youden = results.get("youden_threshold", model.name, horizon)
     chosen = [(threshold, "") for threshold in results.thresholds if horizon in model.risk_at]
-    chosen += [(youden.value, "\nYouden") if youden and youden.value is not None else None]
+    if youden and youden.value is not None:
+        chosen.append((youden.value, "\nYouden"))
     rows, estimates = [], []
-    for threshold, origin in filter(None, chosen):
+    for threshold, origin in chosen:
         cells, rates = ([results.get(m, model.name, horizon, at=threshold) for m in names] for names in (CELLS, RATES))
         label = f"{100 * threshold:.6g}%" if horizon in model.risk_at else f"{threshold:.6g}"
         rows.append(
@@ -78,11 +79,11 @@ def _thresholds(results: Results, horizon: float | None) -> Iterator[Table]:
     weighted = "" if results.kind == "binary" else "Counts are estimates that allow for lost patients. "
     if rows:
         yield Table(
-            caption=f"Confusion matrix, accuracy and F1 of {model.name}{at_horizon(results, horizon)}",
+            caption=f"Confusion matrix, accuracy and F1 of {model_name(results)}{at_horizon(results, horizon)}",
             columns=["Threshold", *_CELL_NAMES, *(METRICS[metric].label for metric in RATES)],
             rows=rows,
             widths=[1, 0.9, 0.9, 0.9, 0.9, 1.3, 1.3, 1.3],
-            note=weighted + reasons(estimates),
+            note=weighted + table_note(RATES, estimates),
         )
 
 

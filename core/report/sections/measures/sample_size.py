@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ....metrics import METRICS
 from ....results import Results
 from ...building import SectionPlan
 from ...document import Paragraph, Table
-from ...parts.wording import listed, number, percent
+from ...parts.wording import listed, meanings, number, percent
 
 if TYPE_CHECKING:
     from ....assumptions.sample_size import SampleSize
@@ -49,7 +50,11 @@ def sample_size_blocks(found: "SampleSize") -> Iterator[Paragraph | Table]:
         for c in found.criteria
     ]
     columns = ["Measure", "Target width of 95% limits", *expected, "Patients needed"]
-    yield Table(caption="Precision and the patients needed", columns=columns, rows=rows)
+    note = "The width is the distance from the lower limit to the upper. "
+    note += meanings(c.metric for c in found.criteria if c.metric in METRICS)
+    if any(c.metric == "standardised_net_benefit" for c in found.criteria):
+        note += " Standardised net benefit: the share of events found, after a charge for each false alarm."
+    yield Table(caption="Precision and the patients needed", columns=columns, rows=rows, note=note)
     if found.notes:
         yield Paragraph(text=" ".join(found.notes))
     how = "were simulated with the follow-up given" if found.simulated else "come from Riley's formulas"

@@ -8,7 +8,7 @@ from ....metrics import METRICS
 from ....results import Results
 from ...building import SectionPlan
 from ...document import Block, Paragraph
-from ...parts.side_by_side import side_by_side
+from ...parts.tables import side_by_side
 from ...parts.wording import listed
 
 

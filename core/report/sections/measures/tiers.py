@@ -12,7 +12,7 @@ from ...document import Axis, Block, Chart, Figure, Paragraph, Table
 from ...parts.charts import interval_series, series_of, time_axis
 from ...parts.group_charts import group_value
 from ...parts.significance import chi_square_text, p_clause
-from ...parts.wording import at_horizon, listed, number, plain, reasons, shown, with_limits, within
+from ...parts.wording import at_horizon, listed, number, plain, shown, table_note, with_limits, within
 
 # Places in the palette, from the lowest tier up. The highest tier always takes the last.
 _COLOURS = (0, 4, 2, 3, 5, 1)
@@ -44,9 +44,7 @@ def _tiers(results: Results) -> Iterator[Block]:
             text="Only a few patients lie between a cut-off and a threshold, so the counts of the tiers beside it are "
             "suppressed and their risks rounded. To see them, make the two equal or move them apart."
         )
-    if charts := _charts(results, record, risks):
-        bars = " Bars are 95% limits." if charts[0].y.names else ""
-        yield Figure(charts=charts, caption=f"Tiers are useful when their risks lie well apart.{bars}")
+    yield from _figure(results, record, risks)
     for time in results.horizons:
         yield _table(results, record, time)
     yield from _flagging(results, record)
@@ -59,26 +57,29 @@ def _tiers(results: Results) -> Iterator[Block]:
         )
 
 
-def _charts(results: Results, record: Tiers, risks: list[Estimate | None]) -> list[Chart]:
-    horizon, charts = results.horizons[0], []
-    colours = [*_COLOURS[: len(risks) - 1], _COLOURS[-1]]
-    if tops := [risk.upper or risk.value for risk in risks if risk and risk.value is not None]:
-        x = Axis(label="Observed risk", percent=True, range=(0, min(1.1 * max(tops), 1) or 1))
-        series = [
-            interval_series([risk if row == place else None for row, risk in enumerate(risks)], colour=colours[place])
-            for place in range(len(risks))
-        ]
-        y = Axis(names=[tier.name for tier in record.tiers])
-        charts.append(Chart(title=f"Observed risk{at_horizon(results, horizon)}", x=x, y=y, series=series))
+def _figure(results: Results, record: Tiers, risks: list[Estimate | None]) -> Iterator[Figure]:
+    """Each tier's risk over time, or else at the horizon."""
+    colours, caption = [*_COLOURS[: len(risks) - 1], _COLOURS[-1]], "Tiers are useful when their risks lie well apart."
     curves = [
         series_of(curve, tier.name, colours[place], limits=False)
         for place, tier in enumerate(record.tiers)
         if (curve := results.curve("tier_risk", results.models[0].name, None, tier.group))
     ]
-    if not curves:
-        return charts
-    title = "Cumulative incidence" if results.kind == "competing" else "Risk over time (1 − Kaplan-Meier)"
-    return [Chart(title=title, x=time_axis(results), y=Axis(label="Had the event", percent=True), series=curves)]
+    if curves:
+        title = "Cumulative incidence" if results.kind == "competing" else "Risk over time (1 − Kaplan-Meier)"
+        chart = Chart(title=title, x=time_axis(results), y=Axis(label="Had the event", percent=True), series=curves)
+        yield Figure(charts=[chart], caption=caption)
+    elif tops := [risk.upper or risk.value for risk in risks if risk and risk.value is not None]:
+        chart = Chart(
+            title=f"Observed risk{at_horizon(results, results.horizons[0])}",
+            x=Axis(label="Observed risk", percent=True, range=(0, min(1.1 * max(tops), 1) or 1)),
+            y=Axis(names=[tier.name for tier in record.tiers]),
+            series=[
+                interval_series([risk if row == place else None for row, risk in enumerate(risks)], colour=colour)
+                for place, colour in enumerate(colours)
+            ],
+        )
+        yield Figure(charts=[chart], caption=f"{caption} Bars are 95% limits.")
 
 
 def _table(results: Results, record: Tiers, horizon: float | None) -> Table:
@@ -92,9 +93,8 @@ def _table(results: Results, record: Tiers, horizon: float | None) -> Table:
         estimates += cells
     median = [f"Median survival ({results.study.time_unit})"] if with_median else []
     columns = ["Tier", *(METRICS[metric].label for metric in metrics), *median]
-    return Table(
-        caption=f"Risk tiers{at_horizon(results, horizon)}", columns=columns, rows=rows, note=reasons(estimates)
-    )
+    note = table_note(metrics if horizon == results.horizons[0] else (), estimates)
+    return Table(caption=f"Risk tiers{at_horizon(results, horizon)}", columns=columns, rows=rows, note=note)
 
 
 def _flagging(results: Results, record: Tiers) -> Iterator[Table]:
@@ -109,7 +109,7 @@ def _flagging(results: Results, record: Tiers) -> Iterator[Table]:
                 [f"{cutoff:.10g}", *(shown(metric, cell, gap="\n") for metric, cell in zip(_RATES, cells, strict=True))]
                 for cutoff, cells in zip(record.cutoffs, found, strict=True)
             ],
-            note=reasons([cell for cells in found for cell in cells]),
+            note=table_note(_RATES, [cell for cells in found for cell in cells]),
         )
 
 

@@ -1,13 +1,13 @@
 """Do effects stay the same over time, and are they straight lines?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ....analyses.model.assumptions import MOST_AFT_ROWS, Assumptions, Effect, Levels, Spline
 from ....results import Results
 from ....study.assumptions import MOST_PREDICTORS
 from ...building import SectionPlan
-from ...document import Axis, Block, Chart, Paragraph, Series, Table
-from ...parts.charts import in_pairs, series_of, time_axis
+from ...document import Axis, Block, Chart, Figure, Paragraph, Table
+from ...parts.charts import estimate_series, in_pairs, series_of, time_axis
 from ...parts.significance import chi_square_text, p_clause, p_text
 from ...parts.wording import NOT_APPLICABLE, at_horizon, listed, number, plain, reasons, with_limits
 
@@ -52,7 +52,9 @@ def _assumptions(results: Results) -> Iterator[Block]:
     yield Paragraph(text=_answer(results, record), style="answer")
     yield from _effects(results, record)
     yield from _alternatives(results, record)
-    yield from in_pairs([_spline_chart(results, spline) for spline in record.splines], _spline_caption(results, record))
+    for start in range(0, len(record.splines), 2):
+        pair = record.splines[start : start + 2]
+        yield Figure(charts=[_spline_chart(results, spline) for spline in pair], caption=_spline_caption(results, pair))
     if results.kind != "binary":
         charts = [chart for one in record.levels if (chart := _curves_chart(results, record, one))]
         yield from in_pairs(charts, "Observed risk by level, not adjusted for the other predictors.")
@@ -127,18 +129,17 @@ def _alternatives(results: Results, record: Assumptions) -> Iterator[Table]:
 
 
 def _spline_chart(results: Results, spline: Spline) -> Chart:
-    y, lower, upper = ([getattr(ratio, part) for ratio in spline.shape.ratios] for part in ("value", "lower", "upper"))
     return Chart(
         title=results.label(spline.predictor),
         x=Axis(label=results.label(spline.predictor)),
         y=Axis(label=f"{_ratio_name(results)} against {plain(spline.reference)}", log=True, rules=[1]),
-        series=[Series(x=[*spline.points], y=y, lower=lower, upper=upper)],
+        series=[estimate_series(spline.points, spline.shape.ratios)],
     )
 
 
-def _spline_caption(results: Results, record: Assumptions) -> str:
+def _spline_caption(results: Results, splines: Sequence[Spline]) -> str:
     found = "; ".join(
-        f"{results.label(s.predictor)}, {s.shape.form}, {chi_square_text(s.shape.nonlinear)}" for s in record.splines
+        f"{results.label(s.predictor)}, {s.shape.form}, {chi_square_text(s.shape.nonlinear)}" for s in splines
     )
     return f"Splines adjusted for the other predictors, with 95% limits. Departure from a straight line: {found}."
 

@@ -7,9 +7,9 @@ from ....analyses.model.importance import PermutationImportance
 from ....results import Results
 from ....study.study import Study
 from ...building import SectionPlan
-from ...document import Axis, Block, Chart, Figure, Paragraph, Series, Table
-from ...parts.charts import interval_series
-from ...parts.wording import listed, reasons, side, with_limits
+from ...document import Axis, Block, Chart, Figure, Paragraph, Table
+from ...parts.charts import estimate_series, interval_series
+from ...parts.wording import listed, side, table_note, with_limits
 
 _MEASURES = {"brier_rise": "Rise in Brier score", "auc_fall": "Fall in AUC"}
 _MOST_LINES, _MOST_LISTED = 4, 20
@@ -43,7 +43,7 @@ def importance_blocks(record: PermutationImportance, study: Study, label: Label)
         caption=f"Permutation importance{when}",
         columns=["Input", *_MEASURES.values()],
         rows=[[label(i.variable), with_limits(i.brier_rise, "fine"), with_limits(i.auc_fall, "fine")] for i in ranked],
-        note=reasons([estimate for i in ranked for estimate in (i.brier_rise, i.auc_fall)]),
+        note=table_note(("brier", "auc"), [estimate for i in ranked for estimate in (i.brier_rise, i.auc_fall)]),
     )
     yield Paragraph(
         text=f"Each input was shuffled {REPEATS} times among {record.rows:,} rows. The limits allow for the sampling "
@@ -61,9 +61,8 @@ def _chart(record: PermutationImportance, ranked: list[Importance], measure: str
     series = []
     for colour, top in enumerate(ranked[:_MOST_LINES]):
         own = [i for i in known if i.variable == top.variable]
-        y, lower, upper = ([getattr(getattr(i, measure), part) for i in own] for part in ("value", "lower", "upper"))
-        x = [i.time for i in own]
-        series.append(Series(label=label(top.variable), x=x, y=y, lower=lower, upper=upper, colour=colour))
+        losses = [getattr(i, measure) for i in own]
+        series.append(estimate_series([i.time for i in own], losses, label(top.variable), colour))
     x = Axis(label=f"Time ({study.time_unit})")
     return Chart(title=title, x=x, y=Axis(label="Loss when shuffled", rules=[0]), series=series)
 

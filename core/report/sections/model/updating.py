@@ -8,8 +8,8 @@ from ....results import Results
 from ...building import SectionPlan
 from ...document import Block, Chart, Figure, Paragraph, Table
 from ...parts.charts import against_ideal, series_of
-from ...parts.side_by_side import side_by_side
 from ...parts.significance import chi_square_text
+from ...parts.tables import side_by_side
 from ...parts.wording import at_horizon, number
 
 _FINDINGS = {
@@ -29,7 +29,8 @@ def _updating(results: Results) -> Iterator[Block]:
     yield Paragraph(text=_answer(record), style="answer")
     yield Paragraph(
         text="This is model updating, not validation: each update was fitted to these patients. The rest of the report "
-        "judges the model as supplied. A new version needs its own validation, on other patients."
+        "judges the model as supplied. A new version needs its own validation, on other patients. Fitting flatters "
+        "a model; that flattery, called optimism, has been estimated and taken off."
     )
     rows = [
         (STEP_NAMES[s.step] + ("\nchosen" if s.step == record.chosen else ""), s.performance) for s in record.stages
@@ -41,7 +42,7 @@ def _updating(results: Results) -> Iterator[Block]:
         )
     if tested := [[STEP_NAMES[stage.step], chi_square_text(stage.test)] for stage in record.stages if stage.test]:
         yield Table(
-            caption="Closed test",
+            caption="Closed test: is each version as good as the fullest one?",
             columns=["Version", f"Does '{STEP_NAMES[record.stages[-1].step]}' fit better?"],
             rows=tested,
             note="The first version with p of 0.05 or more is kept. With few events, a real fault can pass this test.",

@@ -11,7 +11,8 @@ from ....results import Results
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph
 from ...parts.charts import MOST_ROWS, interval_series
-from ...parts.group_tables import group_blocks, rerun_table
+from ...parts.group_tables import group_blocks
+from ...parts.tables import rerun_table
 from ...parts.wording import listed, reasons
 
 
@@ -62,8 +63,8 @@ def _differences(results: Results) -> Iterator[Block]:
             text = f"{who} do not clearly differ from {others} in any recorded characteristic."
         else:
             text = f"{who} cannot be compared with {others}. {reasons([*found.values()])}"
-        yield Paragraph(text=text, style="answer")
         leading = metric == "smd" or (metric, horizon) == ("smd_lost", results.horizons[0])
+        yield Paragraph(text=text, style="answer" if leading or differing else "body")
         if not ranked or not (leading or differing):
             continue
         chart = Chart(
@@ -72,9 +73,7 @@ def _differences(results: Results) -> Iterator[Block]:
             y=Axis(names=[results.label(name) for name in ranked[:MOST_ROWS]]),
             series=[interval_series([found[name] for name in ranked[:MOST_ROWS]])],
         )
-        caption = (
-            f"Absolute differences with 95% limits. Beyond the line at {NOTABLE_SMD}, a difference usually matters."
-        )
+        caption = f"Differences in standard deviations, with 95% limits. One beyond {NOTABLE_SMD} usually matters."
         if len(ranked) > MOST_ROWS:
             caption += f" The largest {MOST_ROWS} of {len(ranked)} are shown."
         if separate := [results.label(name) for name, estimate in found.items() if estimate.reason == SEPARATE]:

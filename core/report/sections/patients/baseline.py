@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ....analyses.patients.characteristics import Baseline, Characteristic
 from ....analyses.patients.correlations import Correlations
-from ....analyses.patients.flow import Flow
 from ....analyses.patients.group_tables import GroupTables
 from ....privacy import Count
 from ....results import Results
+from ...answers.headline import flow_of
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph, Table
 from ...parts.group_tables import group_blocks
@@ -15,12 +15,11 @@ from ...parts.wording import plain, with_share
 
 
 def _baseline(results: Results) -> Iterator[Block]:
-    flow = results.detail(Flow)
-    assert flow is not None
+    flow = flow_of(results)
     if (baseline := results.detail(Baseline)) and baseline.characteristics:
         yield Table(
             caption="Characteristics of the analysed patients",
-            columns=["Characteristic", "Median (quartiles) or number (%)", "Mean (SD)", "Missing"],
+            columns=["Characteristic", "Median (quartiles) or n (%)", "Mean (SD)", "Missing"],
             rows=[row for found in baseline.characteristics for row in _rows(results, found, flow.analysed)],
             widths=[2.9, 2, 1.2, 0.9],
             note="Identifiers, dates and free text are not described."

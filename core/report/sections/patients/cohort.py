@@ -6,6 +6,7 @@ from ....analyses.patients.flow import Fate, Flow
 from ....privacy import Count
 from ....results import Results
 from ....study.data import TIME_FROM_DATES
+from ...answers.headline import flow_of
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, FlowDiagram, Paragraph
 from ...parts.charts import series_of, time_axis
@@ -30,7 +31,7 @@ def _stages(flow: Flow) -> list[tuple[str, list[str]]]:
         if steps := [step for step in flow.steps if step.by_design == by_design]:
             left = sum((step.excluded for step in steps), left)
             stages.insert(0, (left, [f"{step.reason}: {with_share(step.excluded, left)}" for step in steps]))
-    named = zip(("Rows supplied", "Eligible"), stages or [(flow.supplied, [])], strict=False)
+    named = zip(("Rows supplied", "Eligible"), stages, strict=False)
     analysed = f"Analysed\n{flow.analysed}" + (f" rows of {flow.patients} patients" if flow.patients else "")
     return [*((f"{name}\n{count}", excluded) for name, (count, excluded) in named), (analysed, [])]
 
@@ -60,8 +61,7 @@ def _methods(results: Results) -> dict[str, str]:
 
 
 def _cohort(results: Results) -> Iterator[Block]:
-    flow = results.detail(Flow)
-    assert flow is not None
+    flow = flow_of(results)
     text = (
         f"Of {flow.supplied} rows supplied, {flow.analysed} were analysed."
         if flow.steps

@@ -7,7 +7,8 @@ from ....analyses.patients.imputation import Imputation, ImputedColumn
 from ....results import Results
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph, Series, Table
-from ...parts.group_tables import group_blocks, rerun_table
+from ...parts.group_tables import group_blocks
+from ...parts.tables import rerun_table
 from ...parts.wording import NOT_APPLICABLE, listed, number, with_share
 
 TRACED_COLUMNS = 3
