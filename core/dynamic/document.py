@@ -23,6 +23,7 @@ from ..report.parts.wording import (
     reasons,
     shown,
     side,
+    table_note,
     with_limits,
 )
 from ..report.sections.methods import method_blocks
@@ -133,12 +134,11 @@ def _measures(results: Results, caption: str, first: str, rows: list[tuple[str, 
     """A row for each label, window and group that has results."""
     found = [(label, {m: _get(results, m, window, group) for m in _COLUMNS}) for label, window, group in rows]
     metrics = [metric for metric in _COLUMNS if any(cells[metric] for _, cells in found)]
-    meanings = [f"{METRICS[m].label}: {METRICS[m].meaning}" for m in metrics if m not in ("n", "events")]
     return Table(
         caption=caption,
         columns=[first, *(METRICS[metric].label for metric in metrics)],
         rows=[[label, *(shown(m, cells[m], gap="\n") for m in metrics)] for label, cells in found if cells["n"]],
-        note=" ".join([*meanings, reasons([cell for _, cells in found for cell in cells.values()])]).strip(),
+        note=table_note(metrics, [cell for _, cells in found for cell in cells.values()]),
     )
 
 

@@ -151,9 +151,10 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     )
 
 
-def dynamic_study(settings: dict[str, Any]) -> Study:
+def dynamic_study(settings: dict[str, Any], model: Model) -> Study:
     """From settings that were drafted for an ordinary validation: those that apply, and the model under review."""
-    kept = {key: value for key, value in settings.items() if key in _SETTINGS | _NEVER_DROPPED}
+    wanted = (_SETTINGS | _NEVER_DROPPED) - {"alert_thresholds" if model.gives_risk else "thresholds"}
+    kept = {key: value for key, value in settings.items() if key in wanted}
     return make_study(kept | {"models": settings["models"][:1]})
 
 

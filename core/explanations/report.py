@@ -14,7 +14,7 @@ from ...data.cohort import Cohort
 from ...models.model import Model
 from ..report.document import Bullets, Document, Facts, Paragraph, Section
 from ..report.letterhead import read_letterhead
-from ..report.report import write_files
+from ..report.saving import write_files
 from .blocks import dependence_blocks, group_blocks, headline, method_text, overall_blocks
 from .summary import MOST_DEPENDENCES, ExplanationSummary
 

@@ -14,15 +14,17 @@ from ...core.jobs.jobs import start_job
 from ...core.prediction.labels import input_label
 from ...core.study.data import END_DATES
 from ...core.study.study import Study
+from ...core.study.typed_lists import parse_horizons
 from ...data.cohort import Cohort
 from ...models.model import Model
 from ..shell.navigation import PagePlan, go_to, next_step, send_back
 from ..widgets import draft
-from ..widgets.current import current_cohort, current_models, data_settings, supplied_cohort
+from ..widgets.current import current_cohort, current_models, data_settings, other_columns, supplied_cohort
 from ..widgets.document import choose_view, show_blocks
 from ..widgets.downloads import patient_download
 from ..widgets.models.patient_form import choose_patient
 from ..widgets.text import literal
+from ..widgets.typed_numbers import ask_numbers
 
 _MEASUREMENTS_SHOWN = 3
 
@@ -61,6 +63,7 @@ def _introduction() -> None:
         "At each landmark, such as every morning, the risk is worked out from what was known by then."
     )
     if st.button("Use my table", type="primary"):
+        draft.update(_purpose="follow")
         go_to("cohort")
     if st.button("Try the example of liver patients"):
         draft.start_over(copy.deepcopy(example("pbcseq").settings))
@@ -70,43 +73,31 @@ def _introduction() -> None:
 
 def _ask_study(cohort: Cohort, model: Model) -> Study | None:
     """The study, or None while something needed is unanswered."""
-    taken = (draft.get("id"), draft.get("event"), draft.get("time"))
-    columns = [name for name in cohort.kinds if name not in taken]
-    timed = [name for name in columns if cohort.kinds[name] != "category"]
-    free = {"accept_new_options": True, "placeholder": "Choose, or type your own"}
+    roles = [draft.get(role) for role in ("id", "event", "time")]
+    timed = [name for name, kind in cohort.kinds.items() if name not in roles and kind != "category"]
     left, middle, right = st.columns(3)
     when = draft.widget(left.selectbox, "When each row was measured", "measured_at", options=timed, index=None)
-    windows = list(dict.fromkeys([*draft.get("horizons", []), "1d", "7d", "14d"]))
-    windows = draft.widget(middle.multiselect, "Risk within the next", "horizons", [], options=windows, **free)
+    before = ", ".join(draft.get("horizons", []))
+    windows = draft.widget(middle.text_input, "Risk within the next", "_horizons", before, placeholder="Like 7d, 1d")
+    draft.update(horizons=parse_horizons(windows or ""))
     label = f"Predict every ({draft.get('time_unit') or 'days'}, or like 6h)"
     draft.widget(right.text_input, label, "landmark_step", "", placeholder="The usual gap between rows")
     left, middle, right = st.columns(3)
-    _threshold(left, model)
-    draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=columns, placeholder="None")
+    with left:
+        if model.gives_risk:
+            ask_numbers("Alert at a risk of (%)", "thresholds", placeholder="No alerts")
+        else:
+            ask_numbers("Alert at a score of", "alert_thresholds", percent=False, placeholder="No alerts")
+    draft.widget(middle.multiselect, "Subgroups", "subgroups", [], options=other_columns(cohort), placeholder="None")
     if when in (dates := [name for name in timed if cohort.kinds[name] == "date"]):
         box = {"options": dates, "index": None, "placeholder": "Index date or first record"}
         draft.widget(right.selectbox, "Time runs from", "start", **box)
     else:
         draft.update(start=None)
-    if (other := _other_outcome(cohort)) is None or not (when and windows):
+    if (other := _other_outcome(cohort)) is None or not (when and draft.get("horizons")):
         st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return None
-    return dynamic_study(draft.settings() | other)
-
-
-def _threshold(place: Any, model: Model) -> None:
-    """A risk is typed in percent. A study keeps thresholds for risks and for scores apart."""
-    box: dict[str, Any] = {"value": None, "format": "%g", "placeholder": "No alerts"}
-    if model.gives_risk:
-        label, key, unused, factor = "Alert at a risk of (%)", "thresholds", "alert_thresholds", 100
-        box |= {"min_value": 0.01, "max_value": 99.99, "step": 1.0}
-    else:
-        label, key, unused, factor = "Alert at a score of", "alert_thresholds", "thresholds", 1
-    before = list(draft.get(key) or [])
-    value = draft.widget(
-        place.number_input, label, f"_alert_{key}", float(factor * before[0]) if before else None, **box
-    )
-    draft.update(**{key: [] if value is None else [round(value / factor, 10), *before[1:]], unused: []})
+    return dynamic_study(draft.settings() | other, model)
 
 
 def _other_outcome(cohort: Cohort) -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ from ..widgets.reports import report_downloads, show_section
 from ..widgets.text import literal
 
 _CHOICES = {
-    "auto": ("As far as the data support", "The smallest of the other three changes that fits about as well as any."),
+    "auto": ("As far as the data support", "The smallest change, if any, that fits these patients as well as a refit."),
     "baseline": ("The baseline only", "Moves every risk up or down, so that their average is right."),
     "slope": ("Baseline and slope", "Also spreads the risks out, or draws them together."),
     "refit": ("Refit its inputs", "Also weighs each input anew. This needs the most events."),

@@ -37,5 +37,5 @@ def test_following_patients_asks_what_the_other_outcome_means(screen, tmp_path, 
     assert page.find("highest peak").options[-1] == "0 · Competing event at 3 years"
     page = page.set("identifier", "2").set("Explain the prediction", 1).reloaded()
     assert "The risk within 1 year is 6.6%" in page.html
-    page.set("Alert at", 7.0).set("View", "By outcome")
+    page.set("Alert at", "7").set("View", "By outcome")
     assert page.draft["thresholds"] == pytest.approx([0.07]) and len(page.get("plotly_chart")) == 2

@@ -1,31 +1,18 @@
-from streamlit.testing.v1 import AppTest
-
 from cohortlens.core.study.study import make_study
+from cohortlens.data.reading import read_cohort
+from cohortlens.pages.panels import assumptions, design
 
 TIMED = {"event": "death", "time": "years", "time_unit": "years", "horizons": ["5"]}
 
 
-def panels(settings):
-    from pathlib import Path
-
-    from cohortlens.data.reading import read_cohort
-    from cohortlens.pages.panels import assumptions, design
-    from cohortlens.pages.widgets import draft
-
-    draft.attach()
-    if not draft.get("cohort"):
-        draft.update(**settings)
-    for panel in (design.PANEL, assumptions.PANEL):
-        panel.draw(read_cohort(Path(settings["cohort"])), [])
-
-
-def test_the_panels_keep_a_loaded_study_and_add_to_it(cohort_file):
+def test_the_panels_keep_a_loaded_study_and_add_to_it(screen, cohort_file):
     loaded = TIMED | {"cohort": str(cohort_file), "models": [{"kind": "risk", "source": "risk"}]}
     loaded |= {"eligibility": ["age > 50"], "control_fraction": 0.07, "predictors": ["age"], "rerun_only": ["age > 70"]}
-    app = AppTest.from_function(panels, args=(loaded,), default_timeout=60).run()
+    cohort = read_cohort(cohort_file)
+    app = screen(lambda: [module.PANEL.draw(cohort, []) for module in (design, assumptions)], **loaded)
 
     def study():
-        return make_study({k: v for k, v in app.session_state["draft"].items() if k[0] != "_" and v is not None})
+        return make_study({k: v for k, v in app.draft.items() if k[0] != "_" and v is not None})
 
     assert study() == make_study(loaded | {"assumptions": True})
     app.number_input[1].set_value(25.0)
