@@ -21,11 +21,11 @@ _KINDS = {
     "table": ("A table of coefficients", "Pasted from a paper, R or lifelines"),
     "library": ("A published or saved model", "From the library, or one added before"),
 }
-_SCALES: dict[str, dict[str, str | None]] = {
-    "risk": {"From 0 to 1": None, "Percent, from 0 to 100": "percent"},
-    "score": {"Points": None, "Percentiles": "percentile"},
+_SCALES = {
+    "risk": {"probability": "From 0 to 1", "percent": "Percent, from 0 to 100"},
+    "score": {"points": "Points", "percentile": "Percentiles"},
 }
-_DIRECTIONS = {"Higher": None, "Lower": "lower"}
+_DIRECTIONS = {"higher": "Higher", "lower": "Lower"}
 
 
 def model_page() -> None:
@@ -61,10 +61,9 @@ def _chosen() -> None:
 
 
 def _add(cohort: Cohort) -> None:
-    captions = [caption for _, caption in _KINDS.values()]
-    shown = {"options": _KINDS, "format_func": lambda kind: _KINDS[kind][0], "captions": captions}
+    names, captions = {kind: name for kind, (name, _) in _KINDS.items()}, [about for _, about in _KINDS.values()]
     left, right = st.columns([2, 3])
-    kind = draft.widget(left.radio, "What do you have?", "_adding:kind", "risk", **shown)
+    kind = draft.choice(left.radio, "What do you have?", "_adding:kind", names, captions=captions)
     # The forms keep what they were given, also from an earlier study, so each model needs them under new keys.
     key = f"source:{kind}:{draft.token('_adding:turn')}"
     with st.container() if kind == "table" else right:
@@ -80,15 +79,14 @@ def _add(cohort: Cohort) -> None:
 
 
 def _column(cohort: Cohort, kind: str) -> ModelChoice | None:
-    def ask(question: str, answers: dict[str, str | None], key: str) -> str | None:
-        usual = next(iter(answers))
-        return answers[
-            draft.widget(st.radio, question, f"_adding:{kind}:{key}", usual, options=answers, horizontal=True)
-        ]
+    def ask(question: str, key: str, answers: dict[str, str]) -> str | None:
+        """The first answer is what a study assumes, and so is not stated."""
+        chosen = draft.choice(st.radio, question, f"_adding:{kind}:{key}", answers, horizontal=True)
+        return None if chosen == next(iter(answers)) else chosen
 
-    declared = {"kind": kind, "scale": ask("Its values are", _SCALES[kind], "scale")}
+    declared = {"kind": kind, "scale": ask("Its values are", "scale", _SCALES[kind])}
     if kind == "score":
-        declared["direction"] = ask("Which scores mean more at risk?", _DIRECTIONS, "direction")
+        declared["direction"] = ask("Which scores mean more at risk?", "direction", _DIRECTIONS)
     taken = [choice["source"] for choice in draft.get("models", [])]
     offered = [name for name in other_columns(cohort) if name not in taken]
     column = draft.widget(

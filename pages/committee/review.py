@@ -107,7 +107,7 @@ def _decision_form(run: StoredRun) -> None:
     key = f"_decision:{run.id}"
     shown = {"options": RULINGS, "index": None, "format_func": str.capitalize, "horizontal": True}
     ruling = draft.widget(st.radio, "Decision", f"{key}:ruling", label_visibility="collapsed", **shown)
-    text = {"max_chars": LONGEST_TEXT, "height": 90}
+    text: dict[str, Any] = {"max_chars": LONGEST_TEXT, "height": 90}
     reasons = draft.widget(st.text_area, "Reasons", f"{key}:reasons", "", **text)
     conditions, due, reviewer = "", None, ""
     if ruling == "approved with conditions":

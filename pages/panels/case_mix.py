@@ -51,7 +51,7 @@ def _summary(cohort: Cohort, model: Model, name: str, before: dict[str, Any]) ->
     )
     places = st.columns(4)
 
-    def ask(place: int, what: str, default: float | None, **limits: float) -> float | None:
+    def ask(place: int, what: str, default: float | None, **limits: Any) -> float | None:
         make, label = places[place % 4].number_input, literal(f"{name}: {what}")
         return draft.widget(make, label, f"_published:{name}:{what}", default, value=None, format="%g", **limits)
 

@@ -55,12 +55,10 @@ def _edit(criteria: list[dict[str, Any]]) -> None:
 def _add(chosen: list[dict[str, Any]], measures: list[str]) -> None:
     measure, low, high, where, action = st.columns([2, 1, 1, 1.5, 1.3], vertical_alignment="bottom")
     labels, bound = {name: METRICS[name].label for name in measures}, {"value": None, "format": "%g"}
-    metric = draft.widget(
-        measure.selectbox, "Measure", "_criterion:metric", "auc", options=labels, format_func=labels.get
-    )
+    metric = draft.choice(measure.selectbox, "Measure", "_criterion:metric", labels, "auc")
     least = draft.widget(low.number_input, "At least", "_criterion:minimum", **bound)
     most = draft.widget(high.number_input, "At most", "_criterion:maximum", **bound)
-    scope = draft.widget(where.selectbox, "In", "_criterion:scope", "overall", options=_SCOPES, format_func=_SCOPES.get)
+    scope = draft.choice(where.selectbox, "In", "_criterion:scope", _SCOPES)
     about = METRICS[metric]
     st.caption(literal(f"{about.label}: {about.meaning}{' Write 80% as 0.8.' if about.style == 'percent' else ''}"))
     typed = least is not None or most is not None
@@ -77,8 +75,7 @@ def _policies(chosen: list[dict[str, Any]]) -> None:
     policies = list_policies()
     names = {key: policy.name for key, policy in policies.items()}
     choice, using, field, saving = st.columns([2.6, 1.3, 2.1, 1.4], vertical_alignment="bottom")
-    label = "Or take them from a policy"
-    key = draft.widget(choice.selectbox, label, "_policy", next(iter(names)), options=names, format_func=names.get)
+    key = draft.choice(choice.selectbox, "Or take them from a policy", "_policy", names)
     if using.button("Use this policy", width="stretch"):
         draft.update(policy=names[key], criteria=[criterion.model_dump() for criterion in policies[key].criteria])
         st.rerun()

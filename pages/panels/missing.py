@@ -21,7 +21,7 @@ _LEARNERS = {"regression": "Regression", "cart": "Trees (CART)", "forest": "Rand
 def _missing(cohort: Cohort, models: list[Model]) -> None:
     if any(model.recomputable for model in models):
         question = "When the model lacks an input and has no rule for it"
-        if draft.widget(st.radio, question, "missing", "multiple", options=_WAYS, format_func=_WAYS.get) == "multiple":
+        if draft.choice(st.radio, question, "missing", _WAYS) == "multiple":
             _multiple(cohort)
     else:
         st.caption("Patients without a risk or score are left out. To impute its inputs, give the model itself.")
@@ -37,9 +37,7 @@ def _missing(cohort: Cohort, models: list[Model]) -> None:
 
 def _multiple(cohort: Cohort) -> None:
     left, middle, right = st.columns(3)
-    draft.widget(
-        left.selectbox, "Impute by", "imputation_learner", "regression", options=_LEARNERS, format_func=_LEARNERS.get
-    )
+    draft.choice(left.selectbox, "Impute by", "imputation_learner", _LEARNERS)
     draft.widget(
         middle.number_input,
         "Imputations",

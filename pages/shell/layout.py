@@ -25,7 +25,7 @@ LAYOUT = """
 .st-key-menu [data-testid="stPageLink"] p {padding-left: .4rem}
 .st-key-menu a[href^="mapping"] p, .st-key-menu a[href*="/mapping"] p {padding-left: 1.3rem}
 .stMainBlockContainer h1 {padding: 0 0 1rem}
-.stMainBlockContainer .st-key-titled h1 {padding: .25rem 0 1.25rem}
+.stMainBlockContainer .st-key-titled h1 {padding: 0 0 .2rem}
 .st-key-menu [data-testid="stExpanderDetails"] {padding: .5rem 0 .3rem}
 
 [class*="st-key-views"] button[aria-checked="true"] p {font-weight: 700}

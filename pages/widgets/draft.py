@@ -5,7 +5,7 @@ with an underscore. Whatever may describe patients is on the draft's desk instea
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, TypeVar
 
@@ -119,6 +119,13 @@ def widget(
     else:
         update(**{key: chosen.isoformat() if isinstance(chosen, date) else chosen})
     return chosen
+
+
+def choice(
+    make: Callable[..., Any], label: str, key: str, labels: Mapping[str, str], default: str = "", **options: Any
+) -> str:
+    """A widget in which one of the keys of `labels` is always chosen: at first `default`, or else the first."""
+    return widget(make, label, key, default or next(iter(labels)), options=labels, format_func=labels.get, **options)
 
 
 def remembered(name: str, key: object, compute: Callable[[], Value]) -> Value:

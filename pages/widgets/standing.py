@@ -21,14 +21,14 @@ def choose_model(models: list[Standing]) -> Standing:
     by_key = {model.listing.key: model for model in sorted(models, key=lambda model: model.title)}
     titles = Counter(model.title for model in models)
     labels = {key: f"{m.title} · {key[:8]}" if titles[m.title] > 1 else m.title for key, m in by_key.items()}
-    shown = {"options": labels, "format_func": labels.get, "label_visibility": "collapsed"}
-    return by_key[draft.widget(st.selectbox, "Model", "_standing", models[0].listing.key, **shown)]
+    first = models[0].listing.key
+    return by_key[draft.choice(st.selectbox, "Model", "_standing", labels, first, label_visibility="collapsed")]
 
 
 def choose_run(label: str, key: str, runs: list[StoredRun], **box: Any) -> StoredRun:
     """It starts at the latest, and stays there when a colleague adds a later one."""
     labels = {run.id: _run_label(run) for run in runs}
-    chosen = draft.widget(st.selectbox, label, key, runs[0].id, options=labels, format_func=labels.get, **box)
+    chosen = draft.choice(st.selectbox, label, key, labels, **box)
     return next(run for run in runs if run.id == chosen)
 
 
