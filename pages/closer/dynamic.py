@@ -46,7 +46,7 @@ def dynamic_page() -> None:
     for doubt in tracking.doubts:
         st.warning(literal(doubt))
     if next_step("Validate and write the report"):
-        draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json")}))
+        draft.update(_purpose=None, _job=start_job("validate", {"study": study.model_dump(mode="json")}))
         go_to("results")
     with st.container(horizontal=True):
         view = choose_view("View", "dynamic", ["One patient", "By outcome"])

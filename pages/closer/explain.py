@@ -44,9 +44,7 @@ def _overall(found: AnalysedExplanation) -> None:
 
 
 def _one_input(found: AnalysedExplanation) -> None:
-    labels = found.inputs
-    box = {"options": labels, "format_func": labels.get, "width": 420}
-    show_blocks(found.of_input(draft.widget(st.selectbox, "Input", "_explained", next(iter(labels)), **box)), "input")
+    show_blocks(found.of_input(draft.choice(st.selectbox, "Input", "_explained", found.inputs, width=420)), "input")
 
 
 def _one_patient(found: AnalysedExplanation) -> None:

@@ -29,8 +29,8 @@ def update_page() -> None:
     if finished := await_job("_update_job"):
         draft.update(_updated=[draft.get("_updating"), finished["run"]])
     st.write(literal(f"Adjust {model.title or model.name} to the patients of {cohort.name}. The original is kept."))
-    box = {"options": _CHOICES, "format_func": lambda choice: _CHOICES[choice][0], "horizontal": True}
-    step = str(draft.widget(st.radio, "How far?", "_update", "auto", **box))
+    labels = {choice: label for choice, (label, _) in _CHOICES.items()}
+    step = draft.choice(st.radio, "How far?", "_update", labels, horizontal=True)
     st.caption(_CHOICES[step][1])
     study = current_study(update=step)
     settings = study.model_dump(mode="json")

@@ -68,9 +68,9 @@ def _ask_recipe(about: dict[str, str]) -> tuple[str, str]:
 
     st.caption("A recipe chooses variables and a learner on some patients, and judges the result on the others.")
     left, middle, right = st.columns([3, 2, 1.5], vertical_alignment="bottom")
-    recipes, budgets = {"options": about, "format_func": _in_words}, {"options": _BUDGETS, "format_func": _BUDGETS.get}
-    name = str(draft.widget(left.selectbox, "Recipe", "_recipe", _usual_recipe(), **recipes))
-    budget = str(draft.widget(middle.selectbox, "Effort", "_budget", "default", **budgets))
+    titles = {name: name.replace("-", " ").capitalize() for name in about}
+    name = draft.choice(left.selectbox, "Recipe", "_recipe", titles, _usual_recipe())
+    budget = draft.choice(middle.selectbox, "Effort", "_budget", _BUDGETS, "default")
     st.caption(literal(about[name]))
     if right.button("Try it on an example", width="stretch"):
         _start(example_settings(name))
@@ -89,10 +89,6 @@ def _choose_cohort(recipe: str | None) -> None:
 
 def _has_follow_up() -> bool:
     return any(map(draft.get, ("time", *END_DATES)))
-
-
-def _in_words(recipe: str) -> str:
-    return recipe.replace("-", " ").capitalize()
 
 
 def _start(settings: dict[str, Any]) -> None:
@@ -129,14 +125,13 @@ def _cohort_form(cohort: Cohort, *, dynamic: bool) -> dict[str, Any]:
 
 
 def _more_options(cohort: Cohort, name: str) -> dict[str, Any]:
-    resamplers = {"options": _RESAMPLERS, "format_func": _RESAMPLERS.get}
     keep_rows = "Let KNN or SVM win, although its model file holds patient rows"
     with st.expander("More options"):
         return {
             "model_name": draft.widget(st.text_input, "Name of the model", "_model_name", "", placeholder=name),
             "thresholds": ask_numbers("At what risk would you act? (%)", "thresholds"),
             "subgroups": draft.widget(st.multiselect, "Subgroups", "subgroups", [], options=other_columns(cohort)),
-            "resample": draft.widget(st.selectbox, "Balance a yes or no outcome", "_resample", "", **resamplers),
+            "resample": draft.choice(st.selectbox, "Balance a yes or no outcome", "_resample", _RESAMPLERS),
             "allow_patient_data": draft.widget(st.checkbox, keep_rows, "_keep_rows", False),
         }
 

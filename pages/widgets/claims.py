@@ -75,9 +75,7 @@ def claims_form() -> tuple[Cohort, dict[str, Any]]:
         claims["least_records"] = count(middle.number_input, "Records that confirm a condition", "_claims_least", 3)
         claims["outcome_days"] = count(right.number_input, "Outcome window (days)", "_claims_ahead", 365)
         claims["as_of"] = _ask_date("Index date (by default, the latest with a full window)", "_claims_as_of")
-        claims["design"] = draft.widget(
-            st.radio, "Index dates", "_claims_design", "calendar", options=list(_DESIGNS), format_func=_DESIGNS.get
-        )
+        claims["design"] = draft.choice(st.radio, "Index dates", "_claims_design", _DESIGNS)
         label = "Code groups: the columns group and code (by default, a code's first three characters)"
         if upload := ask_file(label, "claims:groups", type=["csv"]):
             claims["groups"] = draft.remembered("code groups", upload, lambda: read_groups(upload.path))

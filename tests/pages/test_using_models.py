@@ -61,7 +61,7 @@ def test_an_uploaded_model_is_asked_for_what_it_lacks(screen, tmp_path):
 
 def test_a_vendors_score_is_declared_on_the_model_page(screen, simulate):
     page = screen("model", cohort=save_cohort(cohort_from_frame(simulate(60))), event="died_5y")
-    fill(page, What_do="A column of scores", values_are="Percentiles", more_at_risk="Lower", Column="age")
+    fill(page, What_do="score", values_are="percentile", more_at_risk="lower", Column="age")
     assert page.draft["models"] == [{"kind": "score", "source": "age", "scale": "percentile", "direction": "lower"}]
 
 
