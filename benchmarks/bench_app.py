@@ -1,84 +1,31 @@
-"""The app as a person waits for it, in Chromium: the first page, each page change and widget, and upload to PDF."""
+"""The app's short waits: the first page, each page change and each widget."""
 
-import json
-import os
-import shutil
-import socket
-import subprocess
-import sys
 import tempfile
-import time
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
 from pathlib import Path
 
-from cohorts import formula, survival_cohort
-from harness import Row, timed
-from playwright.sync_api import Locator, Page, sync_playwright
+from browser import Visit, new_server
+from harness import Cost, Row, timed
+from jobs import JOBS
 
-FIRST_PAGE, STEP = 3.0, 0.5
-IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
-# Timed in the browser, from the press to the end of the rerun, so that the driver's own waiting is left out.
-CLOCK = """
-for (const kind of ["click", "keydown"]) addEventListener(kind, () => window.pressed = performance.now(), true);
-new MutationObserver(() => window.drawn = performance.now())
-    .observe(document, {subtree: true, attributeFilter: ["data-test-script-state"]});
-"""
+FIRST_PAGE, STEP = Cost(3), Cost(0.5)
 
 
-@contextmanager
-def serving(store: Path) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    environment = {**os.environ, "COHORTLENS_HOME": str(store), "STREAMLIT_SERVER_HEADLESS": "true"}
-    command = [sys.executable, "-m", "cohortlens", "app", "--port", str(port)]
-    process = subprocess.Popen(command, env=environment, cwd=store.parent, stdout=subprocess.DEVNULL)
-    try:
-        while process.poll() is None:
-            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health"):
-                break
-            time.sleep(0.05)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
+def first_visits(visit: Visit, folder: Path) -> tuple[dict[str, float], dict[str, float]]:
+    """The way from an upload to its report: the steps that only draw a page, and those that work on every row."""
+    drawing = {"1. Cohort": visit.waited(visit.button("Use my cohort").click, "Your cohort")}
+    working = {"read": timed(lambda: visit.upload(folder / "cohort.csv", "Check their roles"))[1]}
+    working["store"] = visit.waited(visit.button("Confirm and choose the model").click, "What do you have")
+    drawing["2. Model"] = visit.waited(visit.page.get_by_text("A formula file").click, "Model file")
+    visit.page.locator("input[type=file]").first.set_input_files(folder / "model.json")
+    drawing["3. Study"] = visit.waited(visit.button("Design the study").click, "had the event")
+    working["check"] = visit.waited(visit.button("Check the data").click, "The study can run")
+    visit.button("Run the validation").click()
+    visit.download("Download the PDF")
+    return drawing, working
 
 
-def reach(page: Page, text: str) -> None:
-    page.get_by_role("main").get_by_text(text).first.wait_for()
-    page.locator(IDLE).wait_for()
-
-
-def waited(page: Page, act: Callable[[], object], text: str) -> float:
-    act()
-    while not page.evaluate("window.drawn > window.pressed"):
-        page.wait_for_timeout(50)
-    reach(page, text)
-    return page.evaluate("window.drawn - window.pressed") / 1000
-
-
-def button(page: Page, name: str) -> Locator:
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def upload_to_pdf(page: Page, cohort: Path, model: Path) -> dict[str, float]:
-    """The wait at each step that reads, stores or checks the cohort for the first time."""
-    page.locator("input[type=file]").first.set_input_files(cohort)
-    steps = {"reading the upload": timed(lambda: reach(page, "Check their roles"))[1]}
-    steps["storing the cohort"] = waited(page, button(page, "Confirm and choose the model").click, "What do you have")
-    waited(page, page.get_by_text("A formula file").click, "Model file")
-    page.locator("input[type=file]").first.set_input_files(model)
-    steps["opening the Study page"] = waited(page, button(page, "Design the study").click, "had the event")
-    steps["checking the data"] = waited(page, button(page, "Check the data").click, "The study can run")
-    button(page, "Run the validation").click()
-    with page.expect_download():
-        button(page, "Download the PDF").click()
-    return steps
-
-
-def page_changes(page: Page) -> dict[str, float]:
+def page_changes(visit: Visit) -> dict[str, float]:
     pages = {
         "1. Cohort": "Check their roles",
         "2. Model": "under review",
@@ -90,48 +37,43 @@ def page_changes(page: Page) -> dict[str, float]:
         "Monitoring": "Nothing to compare",
         "5. Results": "Does it rank",
     }
-    return {name: waited(page, page.get_by_role("link", name=name).click, text) for name, text in pages.items()}
+    return {name: visit.waited(visit.page.get_by_role("link", name=name).click, text) for name, text in pages.items()}
 
 
-def widgets(page: Page) -> dict[str, float]:
+def widgets(visit: Visit) -> dict[str, float]:
+    page = visit.page
+
     def enter(label: str, text: str) -> None:
         page.get_by_role("textbox", name=label).fill(text)
         page.keyboard.press("Enter")
 
     found = {
-        name: waited(page, page.get_by_role("radio", name=name).first.click, "This section answers")
+        name: visit.waited(page.get_by_role("radio", name=name).first.click, "This section answers")
         for name in ("Performance", "Calibration", "Patients and data")
     }
-    waited(page, page.get_by_role("link", name="3. Study").click, "had the event")
-    found["threshold"] = waited(page, lambda: enter("At what risk", "20"), "had the event")
-    found["horizon"] = waited(page, lambda: enter("Risk by when", "3y"), "within 3 years")
+    visit.waited(page.get_by_role("link", name="3. Study").click, "had the event")
+    found["threshold"] = visit.waited(lambda: enter("At what risk", "20"), "had the event")
+    found["horizon"] = visit.waited(lambda: enter("Risk by when", "3y"), "within 3 years")
     return found
 
 
-def visit(page: Page, folder: Path, size: int) -> Iterator[Row]:
-    survival_cohort(size).drop(columns="died_5y").to_csv(cohort := folder / "cohort.csv", index=False)
-    (model := folder / "model.json").write_text(json.dumps(formula()))
-    with serving(folder / "store") as url:
-        _, seconds = timed(lambda: (page.goto(url), reach(page, "Try an example")))
-        yield Row(f"App, {size:,} rows: first page of a server that has just started", seconds, budget=FIRST_PAGE)
-        waited(page, button(page, "Use my cohort").click, "Your cohort")
-        steps, seconds = timed(lambda: upload_to_pdf(page, cohort, model))
-        yield Row(f"App, {size:,} rows: upload to PDF", seconds, budget=45)
-        yield from (Row(f"App, {size:,} rows: of which {step}", taken) for step, taken in steps.items())
-        for kind, times in (("page change", page_changes(page)), ("widget", widgets(page))):
-            slowest = max(times, key=times.__getitem__)
-            yield Row(f"App, {size:,} rows: slowest {kind} of {len(times)} ({slowest})", times[slowest], budget=STEP)
+def slowest(kind: str, times: dict[str, float], size: int) -> Row:
+    name = max(times, key=times.__getitem__)
+    return Row(f"Slowest of {len(times)} {kind} ({name}): {size:,} rows", app=Cost(times[name]), budget=STEP)
 
 
-def rows() -> Iterator[Row]:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
-        )
-        for size in (1_000, 100_000):
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.set_default_timeout(180_000)
-            page.add_init_script(CLOCK)
-            with tempfile.TemporaryDirectory() as folder:
-                yield from visit(page, Path(folder), size)
-            page.close()
+def rows(size: str = "") -> Iterator[Row]:
+    for count in [int(size)] if size else (1_000, 100_000, 1_000_000):
+        with tempfile.TemporaryDirectory() as place, new_server((folder := Path(place)) / "store") as visit:
+            JOBS["validate"].write(folder, count)
+            _, seconds = timed(lambda: visit.open("", "Try an example"))
+            if count == 1_000:
+                yield Row("First page of a server that has just started", app=Cost(seconds), budget=FIRST_PAGE)
+            visit.find_the_file()
+            drawing, working = first_visits(visit, folder)
+            for step, seconds in working.items():
+                yield Row(f"The step that has to {step} the cohort: {count:,} rows", app=Cost(seconds))
+            visit.find_the_file()
+            yield slowest("first visits", drawing, count)
+            yield slowest("page changes", page_changes(visit), count)
+            yield slowest("widgets", widgets(visit), count)

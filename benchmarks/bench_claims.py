@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as csv
-from harness import Row, timed_command
+from harness import Row, measured_command
 
 PARTS, PART_PEOPLE, GROUPS = 16, 250_000, 123
 START = np.datetime64("2016-01-01")
@@ -50,11 +50,5 @@ def rows() -> Iterator[Row]:
         total = write_claims(folder := Path(name))
         files = ["--events", folder / "events.csv", "--code-groups", folder / "groups.csv", "--out", folder / "out"]
         roles = ["--id", "id", "--event", "disabled_on", "--birth-date", "born"]
-        seconds, megabytes = timed_command(
-            "develop", folder / "people.csv", "--recipe", "claims-nowcast", *roles, *files
-        )
-    yield Row(
-        (f"Claims recipe to PDF: {PARTS * PART_PEOPLE:,} people, {total / 1e6:.0f} million events"),
-        seconds,
-        megabytes=megabytes,
-    )
+        cost = measured_command("develop", folder / "people.csv", "--recipe", "claims-nowcast", *roles, *files)
+    yield Row(f"Claims recipe: {PARTS * PART_PEOPLE:,} people, {total / 1e6:.0f} million events", command=cost)

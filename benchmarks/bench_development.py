@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed, timed_command
+from harness import Cost, Peer, Row, measured, measured_command, timed
 
 from cohortlens.data.variables import Variable
 from cohortlens.models.training.budget import BUDGETS
@@ -39,7 +39,7 @@ def _engines() -> Iterator[Row]:
     grid = np.quantile(time[event], np.linspace(0.01, 1, 100))
     y, binned = Surv.from_arrays(event, time), Surv.from_arrays(event, np.append(grid, 5)[np.searchsorted(grid, time)])
     forest = known["forest"]
-    _, seconds = timed(lambda: forest.fit(sample, forest.defaults, 0), 3)
+    _, cost = measured(lambda: forest.fit(sample, forest.defaults, 0), 3)
     peer, peer_seconds = timed(
         lambda: RandomSurvivalForest(PEER_TREES, min_samples_leaf=15, random_state=0).fit(sample.x, binned)
     )
@@ -47,17 +47,21 @@ def _engines() -> Iterator[Row]:
     ours, theirs = fresh.scores([fresh.risk_from(same_size), peer.predict(fresh.x)])
     assert abs(ours - theirs) < 0.01, (ours, theirs)
     peer_seconds *= 100 / PEER_TREES
-    yield Row("Survival forest, 6,000 x 30, 100 trees", seconds, "scikit-survival, binned", peer_seconds, True, 50)
+    yield Row("Survival forest, 6,000 x 30, 100 trees", cost, Peer("scikit-survival, binned", peer_seconds, True, 50))
 
     rankers = [known[name] for name in ("elastic-net", "gbm", "forest", "xgboost")]
     bootstrap_ranks(sample, rankers, 1, 0)
-    _, seconds = timed(lambda: bootstrap_ranks(sample, rankers, REFITS, 0))
+    _, cost = measured(lambda: bootstrap_ranks(sample, rankers, REFITS, 0))
     booster = GradientBoostingSurvivalAnalysis(n_estimators=PEER_ROUNDS, max_depth=2)
     peer_seconds += timed(lambda: booster.fit(sample.x, y))[1] * 100 / PEER_ROUNDS
     peer_seconds += timed(lambda: CoxnetSurvivalAnalysis(alphas=[0.005]).fit(sample.x, y))[1]
     peer_seconds += timed(lambda: known["xgboost"].fit(sample, known["xgboost"].defaults, 0))[1]
     work = f"100 refits of four learners, 6,000 x 30 (from {REFITS})"
-    yield Row(work, seconds * 100 / REFITS, "scikit-survival and XGBoost", 100 * peer_seconds, True, 60)
+    yield Row(
+        work,
+        Cost(cost.seconds * 100 / REFITS, cost.megabytes),
+        Peer("scikit-survival and XGBoost", 100 * peer_seconds, True, 60),
+    )
 
 
 def rows() -> Iterator[Row]:
@@ -72,5 +76,5 @@ def rows() -> Iterator[Row]:
         outcome = "--event", "death", "--time", "years", "--time-unit", "years", "--horizon", "5y"
         # The slowest of the recipes.
         recipe = "parsimonious-survival"
-        seconds, megabytes = timed_command("develop", file, "--recipe", recipe, *outcome, "--out", Path(folder, "out"))
-        yield Row(f"Develop {recipe}, 6,000 x 60 with gaps", seconds, budget=300, megabytes=megabytes)
+        cost = measured_command("develop", file, "--recipe", recipe, *outcome, "--out", Path(folder, "out"))
+        yield Row(f"Develop {recipe}, 6,000 x 60 with gaps", command=cost, budget=Cost(300))

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed
+from harness import Cost, Peer, Row, measured, timed
 
 from cohortlens.data.durations import Duration
 from cohortlens.models.explanation.survshap import survshap
@@ -62,23 +62,21 @@ def _shap_explainer(forest: Any, background: pd.DataFrame, times: np.ndarray) ->
 def _forest_rows(title: str, variables: int, leaf: int, target: float) -> Iterator[Row]:
     from sksurv.ensemble import RandomSurvivalForest
 
-    train, y, X, outcome, times = _cohort(variables)
+    train, y, X, _, times = _cohort(variables)
     forest = RandomSurvivalForest(100, min_samples_leaf=leaf, random_state=0, n_jobs=-1).fit(train, y)
     background = train[:BACKGROUND]
-    ours, seconds = timed(lambda: survshap(forest, X, background=background, times=times), repeats=3)
+    ours, cost = measured(lambda: survshap(forest, X, background=background, times=times), repeats=3)
     explainer = _shap_explainer(forest, background, times)
     theirs, peer = timed(lambda: explainer.shap_values(X[:PEER_ROWS].to_numpy(), check_additivity=False))
     # shap holds leaf values in 32 bits. The tests hold ours to 1e-9 against enumeration.
     assert np.abs(ours.values[:PEER_ROWS] - theirs).max() < 1e-6
     assert np.abs(ours.values.sum(axis=1) + ours.baseline - _survival(forest, X, times)).max() < 1e-9
-    yield Row(f"Exact SurvSHAP(t), {title}", seconds, "shap", peer * ROWS / PEER_ROWS, True, target)
-    if target == 400:
-        yield _importance_row("forest", forest, X, outcome, times, 10)
-        if importlib.util.find_spec("survshap"):
-            yield _survshap_row(forest, train, y, X, times, seconds)
+    yield Row(f"Exact SurvSHAP(t), {title}", cost, Peer("shap", peer * ROWS / PEER_ROWS, True, target))
+    if target == 400 and importlib.util.find_spec("survshap"):
+        yield _survshap_row(forest, train, y, X, times, cost)
 
 
-def _survshap_row(forest: Any, train: pd.DataFrame, y: Any, X: pd.DataFrame, times: np.ndarray, seconds: float) -> Row:
+def _survshap_row(forest: Any, train: pd.DataFrame, y: Any, X: pd.DataFrame, times: np.ndarray, cost: Cost) -> Row:
     """One row against a tenth of the background, by its default method, which predicts for every mixture."""
     few = BACKGROUND // 10
     package: Any = importlib.import_module("survshap")
@@ -87,7 +85,7 @@ def _survshap_row(forest: Any, train: pd.DataFrame, y: Any, X: pd.DataFrame, tim
     _, peer = timed(lambda: theirs.fit(explainer, X[:1], timestamps=times))
     ours = survshap(forest, X[:1], background=train[:few], times=times)
     assert np.abs(ours.values[0] - theirs.result.iloc[:, -TIMES:].to_numpy(dtype=float)).max() < 1e-4
-    return Row("Exact SurvSHAP(t), forest, 10 variables", seconds, "survshap", peer * ROWS * 10, True)
+    return Row("Exact SurvSHAP(t), forest, 10 variables", cost, Peer("survshap", peer * ROWS * 10, True))
 
 
 def _survival(estimator: Any, X: pd.DataFrame, times: np.ndarray) -> np.ndarray:
@@ -106,14 +104,28 @@ def _enumerated(own: np.ndarray, others: np.ndarray, hazard: np.ndarray) -> np.n
 def _cox_rows() -> Iterator[Row]:
     from sksurv.linear_model import CoxPHSurvivalAnalysis
 
-    train, y, X, outcome, times = _cohort(10)
+    train, y, X, _, times = _cohort(10)
     cox, background, some = CoxPHSurvivalAnalysis().fit(train, y), train[:BACKGROUND], 20
-    ours, seconds = timed(lambda: survshap(cox, X, background=background, times=times), repeats=3)
+    ours, cost = measured(lambda: survshap(cox, X, background=background, times=times), repeats=3)
     others, hazard = background.to_numpy() * cox.coef_, cox.cum_baseline_hazard_(times)
     theirs, peer = timed(lambda: [_enumerated(own, others, hazard) for own in X[:some].to_numpy() * cox.coef_])
     assert np.abs(ours.values[:some] - np.array(theirs)).max() < 1e-6
-    yield Row("Exact SurvSHAP(t), Cox, 10 variables", seconds, "NumPy enumeration", peer * ROWS / some, True, 20)
-    yield _importance_row("Cox", cox, X, outcome, times, 50)
+    yield Row("Exact SurvSHAP(t), Cox, 10 variables", cost, Peer("NumPy enumeration", peer * ROWS / some, True, 20))
+
+
+def _importance_rows() -> Iterator[Row]:
+    """Follow-up in whole days leaves the peer far fewer times to predict at."""
+    from sksurv.ensemble import RandomSurvivalForest
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+
+    train, y, X, outcome, times = _cohort(10)
+    for ties in ("", ", whole days"):
+        if ties:
+            # The peer weighs an event after the day's losses, unlike R. Events come earlier in the day, so both agree.
+            y["time"], outcome["time"] = np.ceil(y["time"]), np.ceil(outcome["time"]) - outcome["event"] / 4
+        forest = RandomSurvivalForest(100, min_samples_leaf=15, random_state=0, n_jobs=-1).fit(train, y)
+        yield _importance_row(f"forest{ties}", forest, X, outcome, times + 0.5, 10)
+        yield _importance_row(f"Cox{ties}", CoxPHSurvivalAnalysis().fit(train, y), X, outcome, times + 0.5, 50)
 
 
 def _importance_row(title: str, estimator: Any, X: pd.DataFrame, y: Any, times: np.ndarray, target: float) -> Row:
@@ -122,20 +134,22 @@ def _importance_row(title: str, estimator: Any, X: pd.DataFrame, y: Any, times: 
 
     outcome = Outcome.of(y["event"], y["time"])
     predict = partial(as_model(estimator).risk, times=[Duration(time, "days") for time in times])
-    ours, seconds = timed(
+    ours, cost = measured(
         lambda: permutation_importance(predict, X, outcome, times.tolist(), is_risk=[True] * TIMES, seed=0), repeats=3
     )
 
     def losses(frame: pd.DataFrame) -> np.ndarray:
         survival = _survival(estimator, frame, times)
-        return np.array([brier_score(y, y, survival, times)[1], -cumulative_dynamic_auc(y, y, 1 - survival, times)[0]])
+        return np.array(
+            [brier_score(y, y, survival, times)[1], -cumulative_dynamic_auc(y, y, 1 - survival, times, tied_tol=0)[0]]
+        )
 
     random, intact = np.random.default_rng([0, 0]), losses(X)
     theirs, peer = timed(lambda: [losses(X.assign(x0=random.permutation(X["x0"]))) for _ in range(REPEATS)])
     found = np.array([[item.brier_rise.value, item.auc_fall.value] for item in ours[:TIMES]]).T
     assert np.abs(found - (np.mean(theirs, axis=0) - intact)).max() < 1e-6
     return Row(
-        f"Permutation importance, 50 times, {title}", seconds, "scikit-survival", peer * X.shape[1], True, target
+        f"Permutation importance, 50 times, {title}", cost, Peer("scikit-survival", peer * X.shape[1], True, target)
     )
 
 
@@ -144,3 +158,4 @@ def rows() -> Iterator[Row]:
     yield from _forest_rows("forest, 30 variables", 30, 15, 150)
     yield from _forest_rows("deep forest, 10 variables", 10, 3, 150)
     yield from _cox_rows()
+    yield from _importance_rows()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed
+from harness import Peer, Row, measured, timed
 
 from cohortlens.data.imputation.multiple import impute_many
 from cohortlens.validation.outcome import Outcome
@@ -28,13 +28,13 @@ def rows() -> Iterator[Row]:
 
     frame, outcome = cohort(100_000)
     impute_many(frame.iloc[:500], 1, outcome=outcome.take(np.arange(500)))
-    ours, seconds = timed(lambda: impute_many(frame, 5, outcome=outcome))
+    ours, cost = measured(lambda: impute_many(frame, 5, outcome=outcome))
     peer = IterativeImputer(sample_posterior=True, skip_complete=True, random_state=0)
     theirs, once = timed(lambda: peer.fit_transform(frame.assign(event=outcome.status, time=outcome.time)))
     assert (
         abs(np.corrcoef(ours.fill(frame["x0"], 0), frame["x5"])[0, 1] - np.corrcoef(theirs[:, [0, 5]].T)[0, 1]) < 0.01
     )
     work = "5 imputations of 3 of 10 inputs, 10 sweeps"
-    yield Row(f"{work}, 100k rows", seconds, "scikit-learn IterativeImputer", 5 * once, extrapolated=True)
+    yield (tenth := Row(f"{work}, 100,000 rows", cost, Peer("scikit-learn", 5 * once, extrapolated=True)))
     frame, outcome = cohort(1_000_000)
-    yield Row(f"{work}, 1M rows", timed(lambda: impute_many(frame, 5, outcome=outcome))[1])
+    yield Row(f"{work}, 1,000,000 rows", measured(lambda: impute_many(frame, 5, outcome=outcome))[1], tenth=tenth)

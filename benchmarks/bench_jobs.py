@@ -1,61 +1,115 @@
-"""Whole validations as users wait for them: imports, reading, checks, statistics, charts and typesetting."""
+"""Every feature through the app, the command line and the Python API, at three sizes. The three must agree.
+
+`jobs:NAME` runs one of `JOBS`, and `jobs:NAME:ROWS` runs it at one size.
+"""
 
 import json
-import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from unittest.mock import patch
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from cohorts import SURVIVAL, formula, survival_cohort
-from harness import Row, timed, timed_command
+from browser import Visit, new_server
+from harness import Cost, Row, measured_command, measured_process, timed, watched_memory
+from jobs import JOBS, Feature
 
 import cohortlens
+from cohortlens.core.store.database import store_at
+from cohortlens.core.store.models import save_model
 
-GROUPS = ["--subgroup", "sex", "--subgroup", "region", "--subgroup", "insurer"]
-
-
-def command(work: str, cohort: pd.DataFrame, *options: object, budget: float | None = None) -> Row:
-    with tempfile.TemporaryDirectory() as folder:
-        cohort.to_csv(path := Path(folder, "cohort.csv"), index=False)
-        (model := Path(folder, "model.json")).write_text(json.dumps(formula()))
-        chosen = () if "--risk" in options else ("--model", model)
-        seconds, megabytes = timed_command("validate", path, *SURVIVAL, *chosen, *options, "--out", Path(folder, "out"))
-    return Row(f"CSV to PDF: {work}", seconds, budget=budget, megabytes=megabytes)
+SIZES = (1_000, 100_000, 1_000_000)
 
 
-def api(size: int) -> Row:
-    cohort = survival_cohort(size)
-    study = {
-        "event": "death",
-        "time": "years",
-        "time_unit": "years",
-        "horizons": [5],
-        "subgroups": ["sex", "region", "insurer"],
+def through_command(feature: Feature, folder: Path) -> Cost:
+    model, study = ["--model", folder / "model.json"], ["--study", folder / "study.json"]
+    options = {
+        "check": study,
+        "predict": [*model, "--horizon", "5y", "--out", folder / "risks.csv"],
+        "explain": [*model, "--out", folder / "out"],
     }
-    _, seconds = timed(lambda: cohortlens.validate(cohort, risks=["risk"], **study).values, 2 if size < 10_000 else 1)
-    return Row(f"Python API, estimates only: {size:,} rows, 3 subgroup columns", seconds)
+    return measured_command(feature, folder / "cohort.csv", *options.get(feature, [*study, "--out", folder / "out"]))
 
 
-def rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        timed_command("demo", "--out", folder)
-        seconds, megabytes = timed_command("demo", "--out", folder)
-        yield Row("Demo to PDF", seconds, budget=15, megabytes=megabytes)
-        with patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(folder, "compiled"))):
-            yield Row(
-                ("One-off compilation for the demo"), timed_command("demo", "--out", folder)[0] - seconds, budget=30
-            )
-    for size in (1_000, 100_000, 1_000_000):
-        budget = 45 if size == 100_000 else None
-        yield command(f"{size:,} rows, 3 subgroup columns", survival_cohort(size), *GROUPS, budget=budget)
-    yield from map(api, (1_000, 100_000, 1_000_000))
-    cohort = survival_cohort(100_000)
-    tied = cohort.assign(years=np.ceil(cohort.years), risk=cohort.risk.round(2).clip(0.01, 0.99))
-    yield command("100,000 rows, heavy ties", tied, "--risk", "risk")
-    yield command("100,000 rows, rare events", survival_cohort(100_000, hazard=0.0003), "--risk", "risk")
-    yield command("100,000 rows, 50 subgroups", cohort.assign(ward=cohort.id % 50), "--subgroup", "ward")
-    yield command("100,000 rows, 500 columns", survival_cohort(100_000, extra_columns=490))
-    yield command("100,000 rows, 4 to a patient", cohort.assign(id=cohort.id // 4), "--repeated-rows", "all")
+def through_api(feature: Feature, folder: Path) -> Cost:
+    printed, cost = measured_process(Path(__file__).with_name("api_call.py"), feature, folder)
+    return Cost(float(printed), cost.megabytes)
+
+
+def through_app(feature: Feature, folder: Path, settings: dict[str, Any]) -> Cost:
+    """From the upload to the download, without the time spent on forms."""
+    with new_server(folder / "store") as visit:
+        visit.open("", "Try an example")
+        visit.find_the_file()
+        with watched_memory(visit.server) as readings:
+            seconds = _predict(visit, folder) if feature == "predict" else _study(visit, feature, folder, settings)
+    return Cost(seconds, max(readings))
+
+
+def _study(visit: Visit, feature: Feature, folder: Path, settings: dict[str, Any]) -> float:
+    visit.open("cohort", "Your cohort")
+    _, reading = timed(lambda: visit.upload(folder / "cohort.csv", "Check their roles"))
+    if feature == "develop":
+        typed = {"_recipe": settings["recipe"], "_horizons": settings["horizons"][0]}
+        settings = {key: settings[key] for key in settings.keys() - {"recipe"}} | typed
+    if feature == "dynamic":
+        settings = settings | {"repeated_rows": "all"}
+    visit.open("cohort", "Check their roles", **settings)
+    start = time.perf_counter()
+    visit.waited(visit.button("Confirm and").click, "What do you have" if feature == "develop" else "The study")
+    page, ready, go, download = {
+        "validate": ("checks", "The study can run", "Run the validation", "Download the PDF"),
+        "check": ("checks", "The study can run", None, None),
+        "explain": ("explain", "How this was done", None, "Download as PDF"),
+        "dynamic": ("dynamic", "Download every prediction", "Validate and write", "Download the PDF"),
+        "develop": ("develop", "Effort", "Develop the model", "Download the PDF"),
+    }[feature]
+    storing = time.perf_counter() - start
+    start = time.perf_counter()
+    visit.open(page, ready, **settings)
+    if go:
+        visit.button(go).click()
+        visit.reach(download)
+    if download:
+        visit.download(download)
+    return reading + storing + time.perf_counter() - start
+
+
+def _predict(visit: Visit, folder: Path) -> float:
+    with store_at(visit.store):
+        source = save_model(cohortlens.load_model(folder / "model.json"))
+    visit.open("predict", "A file with one row per patient", _predict=source)
+    start = time.perf_counter()
+    visit.upload(folder / "cohort.csv", "Highest risk first")
+    downloaded, seconds = visit.download("Download every row"), time.perf_counter() - start
+    shutil.copy(downloaded, folder / "app.csv")
+    return seconds
+
+
+def require_agreement(feature: Feature, folder: Path) -> None:
+    if feature == "predict":
+        answers = [pd.read_csv(folder / name).risk for name in ("risks.csv", "app.csv")]
+    elif feature in ("check", "explain"):
+        return
+    else:
+        files = [folder / "out" / "results.json", next(folder.glob("store/runs/*/results.json"))]
+        answers = [pd.DataFrame(json.loads(file.read_bytes())["values"]).estimate for file in files]
+    for answer in answers:
+        np.testing.assert_allclose(answer, pd.read_pickle(folder / "api.pickle"), rtol=1e-9)
+
+
+def rows(name: str = "", size: str = "") -> Iterator[Row]:
+    for job in [JOBS[name]] if name else JOBS.values():
+        done: dict[int, Row] = {}
+        for rows in [int(size)] if size else SIZES:
+            with tempfile.TemporaryDirectory() as place:
+                settings = job.write(folder := Path(place), rows)
+                command, api = through_command(job.feature, folder), through_api(job.feature, folder)
+                app = through_app(job.feature, folder, settings)
+                require_agreement(job.feature, folder)
+            work, budget = f"{job.title}: {rows:,} rows", job.budgets.get(rows)
+            done[rows] = Row(work, api, command=command, app=app, budget=budget, tenth=done.get(rows // 10))
+            yield done[rows]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cohorts import survival_cohort
-from harness import Row, timed
+from harness import Peer, Row, measured, timed
 
 import cohortlens
 from cohortlens.validation.evaluation import Evaluation, Prediction, evaluate
@@ -75,13 +75,13 @@ def resampling(rows: int) -> Row:
             evaluate(outcome, h, predictions, measures=measures, resampling=Resampling(RESAMPLES)) for h in HORIZONS
         ][-1]
 
-    found, seconds = timed(ours, 2)
+    found, cost = measured(ours, 2)
     python, r = from_python(cohort), from_r("survival", cohort)
     for name, (value, _) in [*python.items(), *r.items()]:
         assert abs(found.get(name, "m").value - value) < 1e-4, name
     best = sum(min(peers[name][1] for peers in (python, r) if peers) for name in python)
     work = f"1,000 resamples of C, AUC, Brier, O/E and slope at 3 horizons, {rows:,} rows"
-    return Row(work, seconds, "best of R and Python" if r else "best of Python", best * RESAMPLES, True, 50)
+    return Row(work, cost, Peer("best of R and Python" if r else "best of Python", best * RESAMPLES, True, 50))
 
 
 def delong() -> Iterator[Row]:
@@ -89,13 +89,13 @@ def delong() -> Iterator[Row]:
 
     cohort = survival_cohort(4_000_000)
     events, risk = cohort.died_5y.to_numpy(), cohort.risk.to_numpy()
-    ours, seconds = timed(lambda: cohortlens.auc(events, risk), 3)
+    ours, cost = measured(lambda: cohortlens.auc(events, risk), 3)
     theirs, peer = timed(lambda: roc_auc_score(events, risk), 2)
     assert abs(ours.value - theirs) < 1e-9
-    yield Row("AUC with DeLong limits, 4,000,000 rows", seconds, "scikit-learn, no limits", peer, ratio_target=10)
+    yield Row("AUC with DeLong limits, 4,000,000 rows", cost, Peer("scikit-learn, no limits", peer, target=10))
     for lower, peer in from_r("binary", cohort).values():
         assert abs(ours.lower - lower) < 1e-7
-        yield Row("AUC with DeLong limits, 4,000,000 rows", seconds, "pROC", peer)
+        yield Row("AUC with DeLong limits, 4,000,000 rows", cost, Peer("pROC", peer))
 
 
 def decision_curve() -> Row:
@@ -103,7 +103,7 @@ def decision_curve() -> Row:
 
     cohort, grid = survival_cohort(100_000), np.arange(1, 51) / 100
     outcome, predictions = Outcome.of(cohort.death, cohort.years), [Prediction("m", cohort.risk.to_numpy())]
-    ours, seconds = timed(
+    ours, cost = measured(
         lambda: evaluate(
             outcome, 5, predictions, curve_thresholds=grid, measures=[DecisionCurve], resampling=Resampling(0)
         ),
@@ -113,7 +113,7 @@ def decision_curve() -> Row:
     theirs, peer = timed(lambda: dca(frame, "death", ["risk"], grid, time=5, time_to_outcome_col="years"))
     benefits = theirs[theirs.model == "risk"].net_benefit.to_numpy()
     assert np.allclose([ours.get("decision_curve", "m", at).value for at in grid], benefits, atol=1e-6)
-    return Row("Decision curve with censoring, 50 thresholds, 100,000 rows", seconds, "dcurves", peer)
+    return Row("Decision curve with censoring, 50 thresholds, 100,000 rows", cost, Peer("dcurves", peer))
 
 
 def subgroup_rates() -> Row:
@@ -139,13 +139,15 @@ def subgroup_rates() -> Row:
         "y_pred": 1 * (cohort.risk >= 0.3),
         "sensitive_features": cohort.region.astype(str),
     }
-    found, seconds = timed(ours, 2)
+    found, cost = measured(ours, 2)
     theirs, peer = timed(
         lambda: MetricFrame(metrics=rates, **columns, n_boot=few, ci_quantiles=[0.025, 0.975], random_state=0)
     )
     assert np.allclose([group.get("sensitivity", "m", 0.3).value for group in found], theirs.by_group.sensitivity)
     return Row(
-        ("Rates in 5 subgroups, 1,000 resamples, 10,000 rows"), seconds, "fairlearn", peer * RESAMPLES / (few + 1), True
+        "Rates in 5 subgroups, 1,000 resamples, 10,000 rows",
+        cost,
+        Peer("fairlearn", peer * RESAMPLES / (few + 1), True),
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv as csv
 from cohorts import SURVIVAL, formula, survival_cohort
-from harness import Row, timed_command
+from harness import Cost, Row, measured_command
 
 PARTS, PART_ROWS = 16, 250_000
 
@@ -25,5 +25,5 @@ def rows() -> Iterator[Row]:
         write_cohort(cohort := Path(folder, "cohort.csv"))
         (model := Path(folder, "model.json")).write_text(json.dumps(formula()))
         options = ["--model", model, "--subgroup", "sex", "--subgroup", "region", "--out", Path(folder, "out")]
-        seconds, megabytes = timed_command("validate", cohort, *SURVIVAL, *options)
-    yield Row("CSV to PDF: 4,000,000 rows by 125 columns (4,000 MB allowed)", seconds, budget=180, megabytes=megabytes)
+        cost = measured_command("validate", cohort, *SURVIVAL, *options)
+    yield Row("Validate 4,000,000 rows by 125 columns", command=cost, budget=Cost(180, 4000))

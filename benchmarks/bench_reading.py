@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as csv
-from harness import Row, timed_command
+from harness import Cost, Row, measured_command
 
 
 def write_cohort(folder: Path, rows: int, columns: int, inputs: int) -> list[object]:
@@ -39,8 +39,8 @@ def write_cohort(folder: Path, rows: int, columns: int, inputs: int) -> list[obj
 
 
 def rows() -> Iterator[Row]:
-    for size, columns, inputs, budget in ((1_000_000, 50, 12, 20), (5_000, 2_000, 500, None)):
+    for size, columns, inputs, budget in ((1_000_000, 50, 12, Cost(20)), (5_000, 2_000, 500, None)):
         with tempfile.TemporaryDirectory() as folder:
-            seconds, megabytes = timed_command("check", *write_cohort(Path(folder), size, columns, inputs))
-        work = f"Read and check a CSV of {size:,} rows by {columns:,} columns, {inputs} of them inputs"
-        yield Row(work, seconds, budget=budget, megabytes=megabytes)
+            cost = measured_command("check", *write_cohort(Path(folder), size, columns, inputs))
+        work = f"Check {size:,} rows by {columns:,} columns, {inputs} of them inputs"
+        yield Row(work, command=cost, budget=budget)

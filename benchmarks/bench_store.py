@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed
+from harness import Cost, Row, measured
 
 import cohortlens
 from cohortlens.core.governance.inventory import standings
@@ -34,6 +34,6 @@ def rows() -> Iterator[Row]:
         with transaction():
             for _ in range(EXPORTS):
                 audit.record("export", "report.pdf")
-        yield Row(f"Dashboard of {MODELS} models and {RUNS} runs", timed(standings, 3)[1], budget=0.5)
-        yield Row("One entry in the audit log", timed(lambda: audit.record("export", "report.pdf"), 3)[1])
-        yield Row(f"Verify {RUNS} runs and {audit.head()[0]:,} log entries", timed(verify_store)[1])
+        yield Row(f"Dashboard of {MODELS} models and {RUNS} runs", measured(standings, 3)[1], budget=Cost(0.5))
+        yield Row("One entry in the audit log", measured(lambda: audit.record("export", "report.pdf"), 3)[1])
+        yield Row(f"Verify {RUNS} runs and {audit.head()[0]:,} log entries", measured(verify_store)[1])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from fairlearn.metrics import MetricFrame, true_positive_rate
-from harness import Row, timed
+from harness import Peer, Row, measured, timed
 
 import cohortlens
 
@@ -18,7 +18,7 @@ def rows() -> Iterator[Row]:
     cohort = pd.DataFrame({"risk": risk, "event": random.random(ROWS) < risk, "ward": random.integers(0, GROUPS, ROWS)})
     options = {"event": "event", "risks": ["risk"], "subgroups": ["ward"], "thresholds": [0.2]}
     cohortlens.validate(cohort[:2000], bootstrap=8, **options)
-    values, seconds = timed(lambda: cohortlens.validate(cohort, bootstrap=RESAMPLES, **options).values)
+    values, cost = measured(lambda: cohortlens.validate(cohort, bootstrap=RESAMPLES, **options).values)
     peer, peer_seconds = timed(
         lambda: MetricFrame(
             metrics=true_positive_rate,
@@ -32,8 +32,6 @@ def rows() -> Iterator[Row]:
     assert np.allclose(values[(values.metric == "sensitivity") & values.group.notna()].estimate, peer.by_group)
     yield Row(
         f"Every measure and gap in {GROUPS} subgroups, {ROWS:,} rows, {RESAMPLES:,} resamples",
-        seconds,
-        "fairlearn, sensitivity only",
-        peer_seconds * RESAMPLES / (PEER_RESAMPLES + 1),
-        extrapolated=True,
+        cost,
+        Peer("fairlearn, sensitivity only", peer_seconds * RESAMPLES / (PEER_RESAMPLES + 1), extrapolated=True),
     )

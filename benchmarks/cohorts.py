@@ -50,3 +50,23 @@ def formula(hazard: float = 0.06) -> dict[str, object]:
         "time_unit": "years",
         "baseline_survival": {year: float(np.exp(-hazard * year)) for year in range(1, 6)},
     }
+
+
+def with_ties(cohort: pd.DataFrame) -> pd.DataFrame:
+    """Follow-up in whole years, and risks in whole percentages."""
+    return cohort.assign(years=np.ceil(cohort.years), risk=cohort.risk.round(2).clip(0.01, 0.99))
+
+
+def with_gaps(cohort: pd.DataFrame) -> pd.DataFrame:
+    return cohort.assign(marker=cohort.marker.mask(cohort.id % 7 == 0))
+
+
+def visits(rows: int, each: int = 4) -> pd.DataFrame:
+    """A row for each of a patient's visits, at which `marker` is measured again."""
+    patients = survival_cohort(rows // each)
+    table = patients.loc[patients.index.repeat(each)].reset_index(drop=True)
+    drift = np.random.default_rng(1).normal(0, 0.3, rows)
+    return table.assign(
+        visit=(np.minimum(table.years, each) * (table.index % each) / each).round(6),
+        marker=(table.marker + drift).round(3),
+    )

@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,20 +18,39 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Row:
-    """`ratio_target` is how many times faster than the peer we mean to be; `budget` is in seconds.
+class Cost:
+    seconds: float
+    megabytes: float | None = None
 
-    A benchmark with a peer asserts that both give the same answer before it yields.
+
+@dataclass(frozen=True)
+class Peer:
+    """`target` is how many times faster than it we mean to be. A benchmark first asserts that the answers agree."""
+
+    name: str
+    seconds: float
+    extrapolated: bool = False
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """The cost through each interface. A peer is compared with the API's, and the others hold for every one.
+
+    `tenth` is the same work on a tenth of the rows.
     """
 
     work: str
-    seconds: float
-    peer: str = ""
-    peer_seconds: float | None = None
-    extrapolated: bool = False
-    ratio_target: float | None = None
-    budget: float | None = None
-    megabytes: float | None = None
+    api: Cost | None = None
+    peer: Peer | None = None
+    command: Cost | None = None
+    app: Cost | None = None
+    budget: Cost | None = None
+    tenth: "Row | None" = None
+
+    @property
+    def costs(self) -> tuple[Cost | None, Cost | None, Cost | None]:
+        return self.app, self.command, self.api
 
 
 def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
@@ -42,26 +63,46 @@ def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
     return result, min(times)
 
 
-def timed_process(*command: object) -> tuple[float, float]:
-    """Wall seconds and peak megabytes of a Python process with an empty store, imports included."""
-    with tempfile.TemporaryDirectory() as store, tempfile.TemporaryFile() as errors:
-        start, peak = time.perf_counter(), 0
-        environment = {**os.environ, "COHORTLENS_HOME": store}
-        process = psutil.Popen(
-            [sys.executable, *map(str, command)], env=environment, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        while process.poll() is None:
+def measured(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, Cost]:
+    """The same, with the most memory that one more call allocates."""
+    result, seconds = timed(work, repeats)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return result, Cost(seconds, peak / 1e6)
+
+
+@contextmanager
+def watched_memory(process: psutil.Process) -> Iterator[list[float]]:
+    """The megabytes that a process and its children hold, twenty times a second."""
+    readings, finished = [0.0], threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.05):
             with suppress(psutil.Error):
-                peak = max(
-                    peak, sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
-                )
-            time.sleep(0.05)
+                family = [process, *process.children(recursive=True)]
+                readings.append(sum(member.memory_info().rss for member in family) / 1e6)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield readings
+    finally:
+        finished.set()
+
+
+def measured_process(*arguments: object) -> tuple[str, Cost]:
+    """What a Python process with an empty store prints, and its cost from start to exit."""
+    with tempfile.TemporaryDirectory() as store:
+        command, environment = [sys.executable, *map(str, arguments)], {**os.environ, "COHORTLENS_HOME": store}
+        start = time.perf_counter()
+        process = psutil.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        with watched_memory(process) as readings:
+            printed, errors = process.communicate()
         if process.returncode:
-            errors.seek(0)
-            raise RuntimeError(errors.read().decode())
-        return time.perf_counter() - start, peak / 1e6
+            raise RuntimeError(errors or printed)
+        return printed, Cost(time.perf_counter() - start, max(readings))
 
 
-def timed_command(*arguments: object) -> tuple[float, float]:
-    """The same for a `cohortlens` command."""
-    return timed_process("-m", "cohortlens", *arguments)
+def measured_command(*arguments: object) -> Cost:
+    return measured_process("-m", "cohortlens", *arguments)[1]
