@@ -97,7 +97,5 @@ JOBS = {
             "thresholds": [0.2],
         },
     ),
-    "develop": Job(
-        "Develop penalised-survival", "develop", survival_cohort, {"recipe": "penalised-survival"}
-    ),
+    "develop": Job("Develop penalised-survival", "develop", survival_cohort, {"recipe": "penalised-survival"}),
 }

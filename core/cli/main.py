@@ -1,6 +1,8 @@
 """`cohortlens`. Exit status 0 means done, 1 a fault or a failed verification, 2 refused input, 3 unmet criteria."""
 
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -25,6 +27,9 @@ def build() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         tune_process()
+        for stream in (sys.stdout, sys.stderr):
+            # On Windows, redirected output is in a local code page, which cannot hold every column's name.
+            cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         build()(arguments, prog_name="cohortlens")
     except Exception as error:
