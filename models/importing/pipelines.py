@@ -54,8 +54,8 @@ def pipeline(transformers: list[Any], last: Any, name: str, given: Sequence[str]
     about = specify(Description, {"name": name, "inputs": inputs}, "The model cannot be used")
 
     def as_fitted(frame: pd.DataFrame) -> Any:
-        for at in preprocessing.gap_is_none:
-            frame = frame.assign(**{names[at]: frame[names[at]].where(frame[names[at]].notna(), None)})
+        for column in (names[at] for at in preprocessing.gap_is_none):
+            frame = frame.assign(**{column: frame[column].to_numpy(object, na_value=None)})
         if source.levels or any(hasattr(transformer, "encoded_columns_") for transformer in transformers):
             frame = frame.astype({names[at]: pd.CategoricalDtype(pd.Index(own)) for at, own in levels.items()})
         return frame if named else frame.to_numpy()

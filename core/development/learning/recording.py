@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ....models.training.sample import mean_over_folds
+from ....validation.arrays import Floats
 from ....validation.comparison.folds import friedman, nemenyi, wilcoxon
 from ....validation.comparison.significance import independent_difference
 from ....validation.contrasts import paired_difference
@@ -28,7 +29,7 @@ def record_of(division: Division, trained: Trained) -> DevelopmentRecord:
     recipe, privacy, horizon = plan.recipe, Privacy(plan.min_cell), next(iter(plan.horizon_times()), None)
     selections, contest = list(recipe.selections | recipe.checks), trained.contest
     winning = contest.scores[:, selections.index(trained.selection)]
-    by_learner = dict(zip(recipe.learners, winning.T, strict=True))
+    by_learner = dict[str, Floats](zip(recipe.learners, winning.T, strict=True))
     others = [name for name in recipe.learners if name != trained.learner]
     runner_up = max(others, key=lambda name: float(mean_over_folds(by_learner[name])), default=None)
     rows = [*(exclusion.rows for exclusion in exclusions), *map(len, splits)]

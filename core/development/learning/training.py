@@ -23,7 +23,7 @@ from ....validation.outcome import Outcome
 from ...jobs.progress import Progress
 from ..plan import Plan
 from ..rows.dividing import Part
-from ..rows.predictors import LeftOut, unusable
+from ..rows.predictors import LeftOut, remaining, unusable
 from .describing import describe, of_learner, with_tiers
 from .follow_up import learning_outcome, risk_times
 
@@ -66,7 +66,7 @@ def train(plan: Plan, training: Part, variables: dict[str, Variable], progress: 
         return Sample(x, np.arange(len(wanted)), wanted, target.take(rows), times, horizon)
 
     left_out = unusable(read(budget.search_rows, variables, np.arange(len(target))), plan)
-    variables = _remaining(variables, left_out)
+    variables = remaining(variables, left_out)
     usable = _complete_enough(cohort, variables, recipe.drop_rows_over)
     _require_events(target.take(usable), horizon)
     searched = read(budget.search_rows, variables, usable)
@@ -92,7 +92,7 @@ def train(plan: Plan, training: Part, variables: dict[str, Variable], progress: 
     estimators = dict(zip(learners, fit_all(ready, learners, attempts, recipe, budget), strict=True))
 
     cutoffs = _cutoffs(searched, contest.risks[places], recipe.risk_groups)
-    scores = dict(zip(recipe.learners, mean_over_folds(contest.scores)[places[0]].tolist(), strict=True))
+    scores = dict[str, float](zip(recipe.learners, mean_over_folds(contest.scores)[places[0]].tolist(), strict=True))
     about, models = describe(plan, cohort, target, final), {}
     for name, estimator in estimators.items():
         label = learner_label(name, final.binary)
@@ -113,13 +113,6 @@ def train(plan: Plan, training: Part, variables: dict[str, Variable], progress: 
         fitted=final.outcome,
         apparent=ready.risk_from(estimators[winner]),
     )
-
-
-def _remaining(variables: dict[str, Variable], left_out: LeftOut) -> dict[str, Variable]:
-    if remaining := {name: variable for name, variable in variables.items() if name not in left_out}:
-        return remaining
-    reasons = "; ".join(f"'{name}': {reason.lower()}" for name, reason in list(left_out.items())[:5])
-    raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
 
 
 def _complete_enough(cohort: Cohort, variables: dict[str, Variable], limit: float) -> Ints:

@@ -13,7 +13,7 @@ from ...intake.preparation import eligible_cohort, prepare_rows
 from ...intake.rows import Exclusion
 from ..plan import Plan
 from .checking import leaking_columns, refuse_stops_except
-from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables
+from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables, remaining
 from .problems import Problem
 
 
@@ -56,11 +56,12 @@ def divide(problem: Problem, supplied: Cohort) -> Division:
     )
     leaking = leaking_columns(plan, training.cohort, training.outcome, variables)
     refuse_stops_except(checked.checks, leaking)
+    left_out |= dict.fromkeys(leaking, GIVES_THE_OUTCOME)
     return Division(
         plan=plan,
         training=training,
         test=Part(test_rows, checked.outcome.take(held)),
-        variables={name: variable for name, variable in variables.items() if name not in leaking},
-        left_out=left_out | dict.fromkeys(leaking, GIVES_THE_OUTCOME),
+        variables=remaining(variables, left_out),
+        left_out=left_out,
         exclusions=[*problem.exclusions, *checked.exclusions],
     )

@@ -70,6 +70,13 @@ def _typed(name: str, cohort: Cohort, plan: Plan) -> Variable | str:
     return Variable(type="category", levels=levels, missing="model")
 
 
+def remaining(variables: dict[str, Variable], left_out: LeftOut) -> dict[str, Variable]:
+    if kept := {name: variable for name, variable in variables.items() if name not in left_out}:
+        return kept
+    reasons = "; ".join(f"'{name}': {reason.lower()}" for name, reason in list(left_out.items())[:5])
+    raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
+
+
 def unusable(training: Sample, plan: Plan) -> LeftOut:
     """Judged on training rows, one column for each variable."""
     left_out, limit = {}, plan.recipe.drop_columns_over

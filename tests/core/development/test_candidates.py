@@ -45,5 +45,7 @@ def test_the_leakage_screen_never_sees_the_test_rows(simulate):
     in_training = np.where(held, noise, frame["died_5y"] + noise)
     only_in_test = np.where(held, frame["died_5y"] + noise, np.nan)
     assert left_out(plan, frame.assign(a=in_training, b=only_in_test)) == {"a"}
+    with pytest.raises(InputError, match=r"No column can be a predictor \('a': gives the outcome away"):
+        left_out(plan, frame.drop(columns="age").assign(a=in_training))
     with pytest.raises(InputError, match="'a' alone tells almost perfectly"):
         left_out(plan.changed(candidates=["a"]), frame.assign(a=in_training))
