@@ -55,7 +55,7 @@ def pipeline(transformers: list[Any], last: Any, name: str, given: Sequence[str]
 
     def as_fitted(frame: pd.DataFrame) -> Any:
         for column in (names[at] for at in preprocessing.gap_is_none):
-            frame = frame.assign(**{column: frame[column].to_numpy(object, na_value=None)})
+            frame = frame.assign(**{column: np.where(frame[column].isna(), np.array(None), frame[column])})
         if source.levels or any(hasattr(transformer, "encoded_columns_") for transformer in transformers):
             frame = frame.astype({names[at]: pd.CategoricalDtype(pd.Index(own)) for at, own in levels.items()})
         return frame if named else frame.to_numpy()
