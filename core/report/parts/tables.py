@@ -28,7 +28,8 @@ def measures_table(
         heads = [_heading(results, case) for case in cases]
         blocks = [("", [(names[0], case) for case in cases])]
     else:
-        heads, headed = [model_name(results, name) for name in names], by_threshold or len(cases) > 1
+        heads = [model_name(results, name) for name in names] if names[1:] else ["Estimate"]
+        headed = by_threshold or len(cases) > 1
         blocks = [(_heading(results, case) if headed else "", [(name, case) for name in names]) for case in cases]
     rows, estimates, explained = [], [], set()
     # Beside one column of values there is room for a column of meanings; otherwise they go under the labels.
@@ -47,7 +48,7 @@ def measures_table(
         caption=caption,
         columns=["Measure (95% limits)", *heads, *["What it means"] * has_room],
         rows=rows,
-        widths=[1, 1.15, 2.65] if has_room else [1.5 if len(heads) == 3 else 2.2, *[1.0] * len(heads)],
+        widths=[0.95, 1.05, 3.0] if has_room else [1.5 if len(heads) == 3 else 2.2, *[1.0] * len(heads)],
         prose=[2] * has_room,
         note=reasons(estimates),
     )

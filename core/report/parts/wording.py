@@ -7,7 +7,6 @@ from ....validation.estimate import Estimate
 from ...metrics import METRICS, Style
 from ...privacy import SUPPRESSED, Count
 from ...results import Results
-from ...study.data import EVENT_FROM_DATES
 
 NOT_APPLICABLE = "–"
 
@@ -77,10 +76,8 @@ def at_horizon(results: Results, horizon: float | None) -> str:
 
 def event_name(results: Results) -> str:
     study = results.study
-    if not study.outcome_label and study.event_date and study.event == EVENT_FROM_DATES:
-        return study.event_date.replace("_", " ")
-    coded = f" recorded as {study.event_value}" if study.event_value else ""
-    return study.outcome_label or f"{study.event.replace('_', ' ')}{coded}"
+    coded = f" recorded as {study.event_value}" if study.event_value and study.outcome_column() == study.event else ""
+    return study.outcome_label or f"{study.outcome_column().replace('_', ' ')}{coded}"
 
 
 def model_name(results: Results, name: str | None = None) -> str:

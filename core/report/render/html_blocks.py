@@ -4,14 +4,14 @@ from html import escape
 from itertools import zip_longest
 
 from ..document import Bullets, Facts, FlowDiagram, Paragraph, Table
-from .style import GREY, PALETTE, RULE
+from .style import GREY, PALETTE, RULE, SMALL_PRINT
 
 STYLE = f"""
 .cl-answer {{font-size: 1.1rem; background: #eef5fa; border-left: 4px solid {PALETTE[0]};
   padding: .7rem 1rem; margin: 0}}
 .cl-heading, .cl-table caption {{font-weight: 600; margin: .4rem 0 0; text-align: left;
   caption-side: top; color: inherit}}
-.cl-method, .cl-table small, .cl-facts dt {{font-size: .82rem; color: #566270}}
+.cl-method, .cl-table small, .cl-facts dt {{font-size: .82rem; color: {SMALL_PRINT}}}
 .cl-body, .cl-method {{margin: 0}}
 .cl-scroll {{overflow-x: auto}}
 .cl-table {{border-collapse: collapse; width: 100%; font-size: .92rem; font-variant-numeric: tabular-nums}}

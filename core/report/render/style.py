@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..document import Chart, Series
 
-INK, GREY, RULE = "#1c2733", "#6b7785", "#dde3e9"
+INK, SMALL_PRINT, GREY, RULE = "#1c2733", "#566270", "#6b7785", "#dde3e9"
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES: tuple[tuple[int, ...], ...] = ((), (4, 2), (1, 1), (5, 1, 1, 1), (8, 2), (3, 1, 1, 1, 1, 1))
 REFERENCE_DASHES: tuple[tuple[int, ...], ...] = ((2, 3), ())

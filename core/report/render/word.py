@@ -13,14 +13,15 @@ from docx.shared import Mm, Pt, RGBColor
 
 from ..document import Block, Bullets, Document, Facts, Figure, FlowDiagram, Paragraph, Table
 from .labels import printable_content
-from .style import GREY, RULE
+from .style import RULE, SMALL_PRINT
 from .typesetting.columns import column_widths
 
 _TEXT_WIDTH = Mm(174)
 _FONT_SIZES = {"Normal": 9.5, "Title": 15, "Footer": 7.5, "Caption": 8, "Heading 1": 12, "Heading 2": 10}
 _RULED = f'<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="{RULE[1:]}"/></w:tcBorders>'
-_SMALL_PRINT = f'<w:b w:val="0"/><w:color w:val="{GREY[1:]}"/><w:sz w:val="13"/>'
+_SECOND_LINE = f'<w:b w:val="0"/><w:color w:val="{SMALL_PRINT[1:]}"/><w:sz w:val="13"/>'
 _BOLD, _PLAIN = (f'<w:b w:val="{bold}"/><w:sz w:val="15"/>' for bold in (1, 0))
+_MARGINS = '<w:left w:w="50" w:type="dxa"/><w:right w:w="50" w:type="dxa"/>'
 _SPACING = '<w:spacing w:before="30" w:after="30"/>'
 
 
@@ -63,7 +64,7 @@ def _blank(document: Document) -> WordFile:
     styles["Normal"].font.name = "Arial"
     styles["Normal"].paragraph_format.space_after = styles["Title"].paragraph_format.space_after = Pt(6)
     styles["Normal"].paragraph_format.line_spacing = 1
-    styles["Caption"].font.bold, styles["Caption"].font.color.rgb = False, RGBColor.from_string(GREY[1:])
+    styles["Caption"].font.bold, styles["Caption"].font.color.rgb = False, RGBColor.from_string(SMALL_PRINT[1:])
     if logo := document.letterhead.logo_png():
         word.add_picture(io.BytesIO(logo), height=Mm(11))
     word.add_paragraph(document.masthead(), "Caption")
@@ -112,8 +113,10 @@ def _add_table(word: WordFile, table: Table) -> None:
         _add_lead(word, table.caption)
     drawn = word.add_table(0, len(table.columns), "Light Shading")
     drawn.autofit = False
-    for look in drawn._tbl.tblPr.findall(qn("w:tblLook")):
-        look.attrib.update({qn("w:val"): "0620", qn("w:noHBand"): "1", qn("w:firstColumn"): "0"})
+    # The style's banded rows and bold first column are turned off.
+    [look] = drawn._tbl.tblPr.findall(qn("w:tblLook"))
+    look.attrib.update({qn("w:val"): "0620", qn("w:noHBand"): "1", qn("w:firstColumn"): "0"})
+    look.addprevious(parse_xml(f"<w:tblCellMar {nsdecls('w')}>{_MARGINS}</w:tblCellMar>"))
     widths = column_widths(table)
     for column, width in zip(drawn.columns, widths, strict=True):
         column.width = Mm(_TEXT_WIDTH.mm * width / sum(widths))
@@ -129,18 +132,18 @@ def _run(text: str, look: str) -> str:
 
 
 def _row(table: Table, number: int) -> str:
-    """Row 0 is the head. No page ends with it, a subheading, the first row or the last but one."""
-    header = number == 0
+    """Row 0 is the head. No page ends with it, a subheading, the first row, the last but one, or a row over a note."""
+    header, last = number == 0, len(table.rows)
     texts = table.columns if header else table.rows[number - 1]
     verdict = table.verdicts[number - 1] if number and table.verdicts else ""
     span = len(table.columns) if len(texts) == 1 else 1
-    keep = "<w:keepNext/>" if number in (0, 1, len(table.rows) - 1) or span > 1 else ""
+    keep = "<w:keepNext/>" if number in (0, 1, last - 1) or span > 1 or (number == last and table.note) else ""
     cells = []
     for place, text in enumerate(texts):
         first, *rest = text.split("\n")
         bold = first if header or span > 1 else verdict if place == 1 else ""
         runs = _run(bold, _BOLD) + _run(first.removeprefix(bold), _PLAIN)
-        runs += "".join(f"<w:r><w:br/></w:r>{_run(line, _SMALL_PRINT)}" for line in rest)
+        runs += "".join(f"<w:r><w:br/></w:r>{_run(line, _SECOND_LINE)}" for line in rest)
         side = "center" if place and place not in table.prose else "left"
         paragraph = f'<w:p><w:pPr>{keep}{_SPACING}<w:jc w:val="{side}"/></w:pPr>{runs}</w:p>'
         cells.append(f'<w:tc><w:tcPr><w:gridSpan w:val="{span}"/>{"" if header else _RULED}</w:tcPr>{paragraph}</w:tc>')

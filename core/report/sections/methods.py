@@ -7,7 +7,6 @@ from itertools import groupby
 
 from ...metrics import METRICS
 from ...results import Results
-from ...study.data import EVENT_FROM_DATES
 from ..answers.headline import gives_risks
 from ..building import SectionPlan, section_plans
 from ..document import Block, Paragraph, Table
@@ -22,8 +21,8 @@ _SMOOTHERS = {
 
 def _outcome(results: Results) -> str:
     study = results.study
-    dated = study.event_date and study.event == EVENT_FROM_DATES
-    source = f"a date in the column '{study.event_date}'" if dated else f"the column '{study.event}'"
+    column = study.outcome_column()
+    source = f"{'' if column == study.event else 'a date in '}the column '{column}'"
     text = f"The event was “{event_name(results)}”, read from {source}."
     if study.competing_values:
         text += f" Competing events, coded {listed([*study.competing_values])}, counted as not having the event."

@@ -27,7 +27,7 @@ def checklist_section(sections: Sequence[Section], answers: Mapping[str, str], *
         columns=["Item", "Question", "Answer", "In this report"],
         rows=rows,
         links=links,
-        widths=[0.5, 5.6, 3 if answers else 1.45, 2.7],
+        widths=[0.5, 5.6, 3 if answers else 1.15, 3.1],
         prose=[1, 2, 3],
         note="Items follow Collins et al., BMJ 2024;385:e078378, in our own words.",
     )

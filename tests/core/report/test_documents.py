@@ -82,3 +82,16 @@ def test_an_earlier_reports_tables_go_but_the_users_own_stay(tmp_path):
     write_files(tmp_path, {"report.pdf": b"", "tables/c-1.csv": b"c"})
     assert {path.name for path in (tmp_path / "tables").iterdir()} == {"b-1.csv", "c-1.csv"}
     assert (tmp_path / "model.yaml").exists()
+
+
+def test_a_formula_is_printed_as_a_table_of_terms(simulate, formula_file):
+    outcome = {"event": "death", "time": "years", "time_unit": "years", "horizons": ["5y"]}
+    report = cohortlens.validate(simulate(), models=[formula_file], bootstrap=0, explain=False, **outcome)
+    [methods] = [section for section in report.document.sections if section.id == "methods"]
+    terms = next(block for block in methods.blocks if block.type == "table")
+    assert terms.columns == ["Term", "Coefficient"] and [row[1] for row in terms.rows] == ["0.08", "0.4"]
+
+
+def test_the_worksheet_does_not_call_a_case_control_sample_natural(simulate):
+    report = cohortlens.validate(simulate(), event="died_5y", risks=["risk"], prevalence=0.05, bootstrap=40)
+    assert "cases and controls were sampled apart" in report.document.sections[-1].model_dump_json()

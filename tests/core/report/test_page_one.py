@@ -1,20 +1,16 @@
 import io
-from itertools import combinations
 
 import docx
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import cohortlens
 from cohortlens.core.report.answers.questions import calibration, comparison, ranking, usefulness
 from cohortlens.core.report.answers.sentences import summary_sentences
-from cohortlens.core.report.document import Axis, Chart, Figure, Series
+from cohortlens.core.report.building import build_document
 from cohortlens.core.report.model_facts import model_facts
 from cohortlens.core.report.parts.wording import event_name
-from cohortlens.core.report.render.drawing import figures
-from cohortlens.core.report.render.labels import wrapped
 from cohortlens.core.results import Address
 from cohortlens.validation.estimate import Estimate
 
@@ -92,28 +88,6 @@ def test_word_and_html_number_their_tables_and_figures(simulate):
         assert "Table 2. Discrimination" in text and "Figure 2. The further" in text and "B TRIPOD+AI" in text
 
 
-def test_long_labels_keep_the_end_that_tells_them_apart():
-    names = [f"Department of cardiothoracic and vascular surgery, main building, ward {n}" for n in (1, 2)]
-    for lines in (1, 2):
-        assert wrapped(names[0], 20, lines) != wrapped(names[1], 20, lines)
-
-
-@pytest.mark.parametrize("label", ["Ward", "A very long name for a ward, " * 4, "心血管内科重症监护病房" * 4])
-@pytest.mark.parametrize("panels", [1, 2, 3])
-def test_no_label_is_clipped_and_no_legend_covers_a_chart(label, panels):
-    series = [Series(label=f"{label} {n}", x=[0, 1], y=[n, 2], colour=n) for n in range(4)]
-    rows = Axis(names=[f"{label} {n}" for n in range(4)]) if panels != 2 else Axis(label=label)
-    figure = Figure(charts=[Chart(title=label, x=Axis(label=label, percent=True), y=rows, series=series)] * panels)
-    with figures.print_style():
-        canvas = figures.lay_out(figure)
-        renderer = FigureCanvasAgg(canvas).get_renderer()
-        whole = canvas.get_tightbbox(renderer).transformed(canvas.dpi_scale_trans)
-        boxes = [part.get_window_extent(renderer) for part in (*canvas.axes, *canvas.legends)]
-    page = canvas.bbox.padded(1)
-    assert page.contains(whole.x0, whole.y0) and page.contains(whole.x1, whole.y1)
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-
-
 def test_a_score_with_cut_offs_shows_what_flagging_its_highest_tier_would_do(simulate):
     frame = simulate(1000)
     report = cohortlens.validate(frame, event="died_5y", scores=["age"], tier_cutoffs=[65, 75], bootstrap=40)
@@ -128,3 +102,35 @@ def test_a_lone_models_thresholds_stand_side_by_side(simulate):
     table = sections["decisions"].blocks[-1]
     assert table.columns[1:] == ["Threshold 30%", "Threshold 50%"]
     assert table.rows[0][2].startswith(f"{(frame.risk >= 0.5).mean():.1%}")
+
+
+@pytest.mark.parametrize(
+    ("auc", "verdict", "said"),
+    [
+        ((0.533, 0.501, 0.564), "Only weakly", "53% of the time, little better than chance."),
+        ((0.52, 0.49, 0.55), "Not clearly", "52% of the time, not clearly better than chance."),
+        ((0.71, 0.68, 0.74), "Yes", "71% of the time."),
+    ],
+)
+def test_a_model_near_chance_gets_no_yes(results, monkeypatch, auc, verdict, said):
+    monkeypatch.setitem(results.values, Address("auc", "risk"), Estimate(*auc))
+    assert ranking(results).verdict == verdict and said in summary_sentences(results)
+
+
+def test_the_opening_sentences_say_when_the_risks_are_wrong(results, monkeypatch):
+    monkeypatch.setitem(results.values, Address("oe_ratio", "risk"), Estimate(0.74, 0.69, 0.81))
+    monkeypatch.setitem(results.values, Address("calibration_slope", "risk"), Estimate(0.44, 0.37, 0.5))
+    assert "Its risks are too high on average and too extreme." in summary_sentences(results)
+
+
+def test_every_answer_opens_with_a_short_verdict_and_every_measure_is_explained(results):
+    [table] = [block for block in build_document(results).sections[0].blocks if block.type == "table"]
+    assert all(0 < len(verdict.split()) <= 5 for verdict in table.verdicts)
+    assert all(f"{term}: " in table.note for term in ("95% limits", "AUC", "O/E ratio", "Net benefit gained"))
+
+
+def test_a_criterion_on_a_score_names_its_cut_off_and_a_coded_event_is_put_in_words(simulate):
+    settings = {"event_value": "1", "tier_cutoffs": [75], "criteria": ["sensitivity@75>=20%"], "bootstrap": 40}
+    document = cohortlens.validate(simulate(), event="died_5y", scores=["age"], **settings).document
+    assert "cut-off 75" in text_of(document, "acceptance")
+    assert "(died 5y recorded as 1)" in document.summary and "only its ranking can be judged" in document.summary

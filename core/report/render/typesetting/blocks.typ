@@ -33,8 +33,8 @@
 
 #let page-of(id) = counter(page).at(label(id)).first()
 
-// While blocks are only being measured there are no pages yet, so each link takes the most room that it could.
-#let page-links(ids) = context if query(label(ids.first())) == () { ids.map(_ => "000").join(", ") } else {
+// While blocks are only being measured there are no pages yet, so each link takes the room of two digits.
+#let page-links(ids) = context if query(label(ids.first())) == () { ids.map(_ => "00").join(", ") } else {
   ids.dedup(key: page-of).map(id => link(label(id), text(fill: blue, str(page-of(id))))).join(", ")
 }
 
@@ -123,7 +123,7 @@
   let entry((id, title)) = {
     let (number, ..words) = title.split(" ")
     let line(page) = [#box(width: 1.8em, number)#words.join(" ") #box(width: 1fr, repeat(gap: 0.15em)[.]) #page]
-    context if query(label(id)) == () { line("000") } else { link(label(id), line(page-of(id))) }
+    context if query(label(id)) == () { line("00") } else { link(label(id), line(page-of(id))) }
   }
   let halves = it.entries.map(entry).chunks(calc.ceil(it.entries.len() / 2))
   sans(8pt, grid(columns: (1fr, 1fr), gutter: 2.5em, ..halves.map(half => half.join(linebreak()))))

@@ -11,11 +11,11 @@ from typing import Literal
 # Each part of a broken table has at least this many rows, and this much of their height.
 FEWEST_ROWS, LEAST_HEIGHT = 2, 40.0
 # A section that goes on overleaf has at least this much on the page of its heading.
-LEAST_OPENING = 100.0
-# The next section may come before a waiting figure only to save more than this share of a page.
-WORTH_FILLING = 0.22
-# Room left at the foot of a page widens the gaps between its blocks by at most this share.
-MOST_STRETCH = 0.9
+LEAST_OPENING = 85.0
+# The gaps between a page's blocks may be widened by this share to fill it, or narrowed to this share to fit more.
+MOST_STRETCH, TIGHTEST = 0.9, 0.6
+# The share of a page that may stay blank before it is worth trying to fit more.
+HARMLESS_BLANK = 0.08
 
 Role = Literal["section", "lead", "figure", "text"]
 
@@ -54,30 +54,33 @@ def paginate(pieces: Sequence[Piece], page_height: float) -> list[list[Piece]]:
     """In order, except that a figure without room waits for the next page while what follows it moves up."""
     pages, left = [], list(pieces)
     while left:
-        page, left = _fill(left, page_height)
-        page[0] = replace(page[0], above=0)
+        plain, tight = (_fill(left, page_height, tight=tight) for tight in (False, True))
+        blank, tight_blank = (page_height - _used(_stretched(page, page_height)) for page, _ in (plain, tight))
+        saves_a_page = bool(plain[1]) and not tight[1]
+        page, left = tight if saves_a_page or blank > max(tight_blank, HARMLESS_BLANK * page_height) else plain
         pages.append(_stretched(page, page_height) if left else page)
     return pages
 
 
 def _used(page: Sequence[Piece]) -> float:
-    return sum(piece.above + piece.whole for piece in page) - (page[0].above if page else 0)
+    return sum(piece.above + piece.whole for piece in page)
 
 
-def _fill(pieces: list[Piece], page_height: float) -> tuple[list[Piece], list[Piece]]:
-    """One page, and what is left."""
+def _fill(pieces: list[Piece], page_height: float, *, tight: bool) -> tuple[list[Piece], list[Piece]]:
+    """One page, and what is left. On a `tight` one, the next section too may come before a waiting figure."""
     page: list[Piece] = []
     waiting: list[Piece] = []
     rest = pieces.copy()
     while rest:
-        piece = rest[0]
-        room = page_height - _used(page) - (piece.above if page else 0)
-        if waiting and piece.role == "section" and (room < WORTH_FILLING * page_height or page[-1].leads):
+        piece = replace(rest[0], above=rest[0].above * (TIGHTEST if tight else 1) if page else 0)
+        room = page_height - _used(page) - piece.above
+        if waiting and piece.role == "section" and (not tight or page[-1].leads):
             break
         if page and piece.role == "figure" and (waiting or piece.whole > room):
             waiting.append(rest.pop(0))
         elif piece.whole <= room:
-            page.append(rest.pop(0))
+            page.append(piece)
+            rest.pop(0)
         elif count := _rows_that_fit(piece, room):
             first, rest[0] = piece.cut(count)
             # The table ends before its own section's figures come, but an earlier section's have waited long enough.
@@ -85,9 +88,9 @@ def _fill(pieces: list[Piece], page_height: float) -> tuple[list[Piece], list[Pi
             return [*page, first], waiting + rest if overdue else [rest[0], *waiting, *rest[1:]]
         else:
             break
-    left = waiting + rest
+    left, given = waiting + rest, {piece.place: piece for piece in pieces}
     while left and page and (page[-1].leads or _barely_begun(page, left)):
-        left.insert(0, page.pop())
+        left.insert(0, given[page.pop().place])
     if not page:
         return _overfull(pieces)
     return page, sorted(left, key=lambda piece: piece.place)
@@ -97,7 +100,7 @@ def _barely_begun(page: list[Piece], left: list[Piece]) -> bool:
     """Whether the page ends with no more than the first few lines of a section."""
     start = max((place for place, piece in enumerate(page) if piece.role == "section"), default=0)
     goes_on = start > 0 and next((p.role != "section" for p in left if p.place > page[start].place), False)
-    return goes_on and _used(page[start:]) < LEAST_OPENING
+    return goes_on and _used(page[start:]) - page[start].above < LEAST_OPENING
 
 
 def _rows_that_fit(table: Piece, room: float) -> int:
@@ -113,7 +116,7 @@ def _rows_that_fit(table: Piece, room: float) -> int:
 def _overfull(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
     """No page can hold what comes next by the rules, so the typesetter lets it run on."""
     end = next((place for place, piece in enumerate(pieces) if not piece.leads), len(pieces) - 1) + 1
-    return pieces[:end], pieces[end:]
+    return [replace(pieces[0], above=0), *pieces[1:end]], pieces[end:]
 
 
 def _stretched(page: list[Piece], page_height: float) -> list[Piece]:
