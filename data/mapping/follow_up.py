@@ -9,7 +9,7 @@ import pyarrow as pa
 from ...validation.arrays import Flags, Floats
 from ..columns import kind_of, label
 from ..errors import InputError
-from ..reading.dates import HALF_CONVERTED, NO_DATE, dates_from_numbers, parse_dates
+from ..reading.dates import NO_DATE, dates_from_numbers, parse_dates
 from ..reading.options import DateOrder
 
 _DAY = np.timedelta64(1, "D")
@@ -62,18 +62,17 @@ def dates_of(name: str, column: pd.Series, order: DateOrder | None) -> np.ndarra
         return column.to_numpy(dtype="datetime64[us]")
     rows, values = pd.factorize(column)
     if kind_of(column) == "number":
-        dates = dates_from_numbers(np.asarray(values, dtype=float))
+        found = dates_from_numbers(np.asarray(values, dtype=float))
     else:
         found = parse_dates(pa.array(list(map(label, values)), pa.string()), order, declared=order is not None)
-        if found.half_converted:
-            raise InputError(f"In '{name}', {HALF_CONVERTED}. Export it again, with dates like 2024-01-31.")
-        if found.ambiguous.any():
-            raise InputError(
-                f"The dates in '{name}' could have the day or the month first, as 01/02/2024 could. Say which with "
-                "--date-order day-first or month-first."
-            )
-        dates = found.values
-    dates = np.append(dates, NO_DATE)[rows]
+    if found.doubt:
+        raise InputError(f"In '{name}', {found.doubt}. Export it again, with dates like 2024-01-31.")
+    if found.ambiguous.any():
+        raise InputError(
+            f"The dates in '{name}' could have the day or the month first, as 01/02/2024 could. Say which with "
+            "--date-order day-first or month-first."
+        )
+    dates = np.append(found.values, NO_DATE)[rows]
     if (unread := np.isnat(dates) & (rows >= 0)).any():
         raise InputError(
             f"'{name}' must hold dates, and {int(unread.sum()):,} of its values are not dates"

@@ -29,23 +29,27 @@ _FORMS = (
     rf"^(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
 )
 _EITHER_ORDER = rf"^(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}"
+_SHORT_YEAR_FIRST = r"^(?P<year>\d\d)[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
 _SPREADSHEET_ORIGIN = np.datetime64("1899-12-30", "us")
 NO_DATE = np.datetime64("NaT", "us")
-HALF_CONVERTED = (
+_HALF_CONVERTED = (
     "dates up to the 12th are a spreadsheet's dates and later ones are text, so a spreadsheet set to another country "
     "seems to have swapped the day and month of the former"
 )
+_YEAR_FIRST = "the last number takes more values than the first, so its dates may begin with a two-digit year"
+_OTHER_ORIGIN = "the numbers could count days from 1900 as in Excel, 1960 as in SAS and Stata, or 1970 as in R"
 _FEWEST_OF_EACH = 5
 
 
 @dataclass(frozen=True)
 class Dates:
-    """`values` is NaT where the text is not a date, or is `ambiguous`. `order` is the one that the values show."""
+    """`values` is NaT where the text is not a date, or is `ambiguous`. `order` is the one that the values show.
+    `doubt` says why none of them can be trusted."""
 
     values: np.ndarray
     ambiguous: Flags
     order: DateOrder | None
-    half_converted: bool
+    doubt: str | None
 
 
 def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bool = False) -> Dates:
@@ -70,22 +74,35 @@ def parse_dates(texts: pa.Array, usual: DateOrder | None = None, *, declared: bo
         values[left] = day_first if chosen == "day-first" else month_first
     only_one_way = np.isnat(day_first) != np.isnat(month_first)
     all_late = only_one_way.sum() >= _FEWEST_OF_EACH and (np.isnat(day_first) | np.isnat(month_first)).all()
-    return Dates(values, ambiguous, order, bool(all_late) and _all_early_in_month(values[~left]))
+    if all_late and _all_early_in_month(values[~left]):
+        return Dates(values, ambiguous, order, _HALF_CONVERTED)
+    return Dates(values, ambiguous, order, None if declared else _doubt_about_the_year(texts, values))
+
+
+def _doubt_about_the_year(texts: pa.Array, values: np.ndarray) -> str | None:
+    """21/03/15 is in 2021 in Japan and China. A cohort has more days of the month than it has years."""
+    other = _read(texts, _SHORT_YEAR_FIRST)
+    if (np.isnat(other) & ~np.isnat(values)).any():
+        return None
+    found = pd.DatetimeIndex(other).dropna()
+    return _YEAR_FIRST if found.day.nunique() > max(found.year.nunique(), 12) else None
 
 
 def _all_early_in_month(dates: np.ndarray) -> bool:
     return len(dates) >= _FEWEST_OF_EACH and bool((pd.DatetimeIndex(dates).day <= 12).all())
 
 
-def dates_from_numbers(numbers: Floats) -> np.ndarray:
-    """Dates written as 20240131, or as a spreadsheet's count of days (from 1927 to 2119)."""
+def dates_from_numbers(numbers: Floats) -> Dates:
+    """Dates written as 20240131, or as a spreadsheet's count of days (from 1927 to 2119). Counts that would also
+    all lie in the past if they began in 1960 are in doubt."""
     serial = (numbers >= 10_000) & (numbers <= 80_000)
     values = np.full(len(numbers), NO_DATE)
     values[serial] = _SPREADSHEET_ORIGIN + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
     packed = (numbers >= 18_000_101) & (numbers <= 99_991_231) & (numbers == np.round(numbers))
     digits = numbers[packed].astype(np.int64)
     values[packed] = _days(digits // 10_000, digits // 100 % 100, digits % 100)
-    return values
+    doubtful = serial.any() and numbers[serial].max() <= (date.today() - date(1960, 1, 1)).days
+    return Dates(values, np.zeros(len(values), bool), None, _OTHER_ORIGIN if doubtful else None)
 
 
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:

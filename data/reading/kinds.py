@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ...validation.arrays import Flags, Floats, Ints
 from ..columns import YES_NO, label, level_key
 from ..notes import Note, NoteKind
-from .dates import HALF_CONVERTED, parse_dates
+from .dates import parse_dates
 from .numbers import Numbers, are_identifiers, matches, parse_numbers
 from .options import DateOrder, DecimalMark, Reading
 from .spellings import MISSING, MISSING_NUMBER, NOTHING
@@ -130,8 +130,8 @@ def _fractions_among_percentages(numbers: Numbers) -> Flags:
 def _as_dates(column: _Column, blank: Flags, habits: Habits) -> Typed | None:
     declared = habits.declared.date_order
     dates = parse_dates(column.texts, declared or habits.order, declared=declared is not None)
-    if dates.half_converted:
-        return Typed(_as_levels(column).values, [Note("values", HALF_CONVERTED, column.name)])
+    if dates.doubt:
+        return Typed(_as_levels(column).values, [Note("values", dates.doubt, column.name)])
     if not (~np.isnat(dates.values) | dates.ambiguous | blank).all():
         return None
     if dates.ambiguous.any():

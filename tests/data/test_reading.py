@@ -327,6 +327,25 @@ def test_dates_that_a_spreadsheet_half_converted_are_refused(tmp_path):
     assert column(partly_typed).tolist() == CLEAN.seen.tolist()
 
 
+@pytest.mark.parametrize("mark", "/.-")
+def test_a_two_digit_year_in_front_is_not_taken_for_the_day(tmp_path, mark):
+    days = pd.Series(pd.date_range("2019-01-01", periods=60, freq="17D"))
+
+    def read(*parts):
+        pd.DataFrame({"seen": days.dt.strftime(mark.join(parts)), "age": 70}).to_csv(tmp_path / "d.csv", index=False)
+        return dates_of("seen", read_cohort(tmp_path / "d.csv").column("seen"), None)
+
+    assert (read("%d", "%m", "%y") == days).all()
+    with pytest.raises(InputError, match="two-digit year"):
+        read("%y", "%m", "%d")
+
+
+def test_days_counted_from_another_origin_are_not_taken_for_a_spreadsheets():
+    assert dates_of("seen", pd.Series([21915.0, 45322.0]), None)[1] == np.datetime64("2024-01-31")
+    with pytest.raises(InputError, match="SAS and Stata"):
+        dates_of("seen", pd.Series([21915.0, 23406.0]), None)
+
+
 def test_an_old_excel_file_reads_as_it_was_published():
     folder = Path(statsmodels.datasets.macrodata.__file__).parent
     sheet = read_cohort(folder / "src" / "macrodata.xls" / "macrodata.xls", reading=Reading(sheet="Quarterly")).frame()
