@@ -16,7 +16,7 @@ from ..data.reading import SUFFIXES
 from .shell.navigation import PagePlan, go_to, next_step, shown_refusal
 from .widgets import draft
 from .widgets.cohorts import ask_stored_cohort
-from .widgets.current import data_settings, step_after_model
+from .widgets.current import data_settings, step_after_mapping, step_after_model
 from .widgets.reading import read_upload, show_first_rows
 from .widgets.roles import ask_rarer_roles, ask_roles
 from .widgets.text import literal
@@ -44,7 +44,9 @@ def cohort_page() -> None:
     _reuse_study(cohort)
     needed = [*roles_still_needed(draft.settings()), *(["which rows to keep"] if draft.get("_repeats_open") else [])]
     developing = draft.get("_purpose") == "develop"
-    onwards = "develop a model" if developing else "design the study" if draft.get("models") else "choose the model"
+    onwards = (
+        "develop a model" if developing else step_after_mapping()[1] if draft.get("models") else "choose the model"
+    )
     if next_step(f"Confirm and {onwards}", waiting_for=f"Still to choose: {', '.join(needed)}." if needed else ""):
         with_outcome(data_settings(cohort=cohort.name), cohort)  # Refuses dates and codes that cannot be used.
         draft.update(cohort=save_cohort(cohort) if upload else draft.get("cohort") or draft.get("_picked"))

@@ -10,7 +10,7 @@ from ..data.errors import quoted
 from ..data.mapping.rules import ColumnRule
 from .shell.navigation import PagePlan, go_to, next_step, shown_refusal
 from .widgets import draft
-from .widgets.current import chosen_inputs, data_settings, supplied_cohort
+from .widgets.current import chosen_inputs, data_settings, step_after_mapping, supplied_cohort
 from .widgets.matching import match_inputs
 from .widgets.text import literal
 
@@ -35,7 +35,8 @@ def mapping_page() -> None:
     unanswered = [chosen_inputs()[name].label or name for name, rule in answers.items() if rule is None]
     # Never disabled: an input may be answered by a new column that is typed but not yet applied.
     note = literal(f"Still to match: {quoted(unanswered)}.") if unanswered else ""
-    confirming = next_step("Confirm and design the study", note=note)
+    following, onwards = step_after_mapping()
+    confirming = next_step(f"Confirm and {onwards}", note=note)
     if applying or confirming:
         with st.bottom, shown_refusal():
             rules = {name: rule for name, rule in answers.items() if rule and confirming}
@@ -45,7 +46,7 @@ def mapping_page() -> None:
             draft.leave_unfinished("mapping", "")
             draft.reset("_rules:")
             if confirming and not unanswered:
-                go_to("study")
+                go_to(following)
             st.rerun()
 
 

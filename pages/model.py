@@ -9,7 +9,7 @@ from ..data.cohort import Cohort
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import chosen_models, current_cohort, other_columns, step_after_model
+from .widgets.current import chosen_models, current_cohort, other_columns, step_after_mapping, step_after_model
 from .widgets.models.coefficient_form import coefficient_form
 from .widgets.models.sources import about_model, pick_model, upload_model
 from .widgets.text import literal
@@ -34,7 +34,7 @@ def model_page() -> None:
     with st.container():
         _chosen()
     following = step_after_model()
-    label = "Match its inputs to columns" if following == "mapping" else "Design the study"
+    label = "Match its inputs to columns" if following == "mapping" else step_after_mapping()[1].capitalize()
     if next_step(label, waiting_for="" if draft.get("models") else "First say which model is judged."):
         go_to(following)
     with st.expander("Add a comparator") if draft.get("models") else st.container():

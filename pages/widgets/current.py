@@ -90,7 +90,13 @@ def amend_mapping(changes: dict[str, ColumnRule]) -> None:
     draft.update(mapping=amended_mapping(data_settings(), changes))
 
 
+def step_after_mapping() -> tuple[str, str]:
+    """The page for which the cohort and model were brought, and what is done there."""
+    return ("dynamic", "follow patients") if draft.get("_purpose") == "follow" else ("study", "design the study")
+
+
 def step_after_model() -> str:
     """The mapping step is passed over when the columns fit the models as they are."""
     cohort, inputs = current_cohort(), chosen_inputs()
-    return "mapping" if draft.remembered("unmatched", cohort, lambda: open_questions(cohort, inputs)) else "study"
+    unmatched = draft.remembered("unmatched", cohort, lambda: open_questions(cohort, inputs))
+    return "mapping" if unmatched else step_after_mapping()[0]

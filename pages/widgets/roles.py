@@ -32,7 +32,9 @@ def ask_roles(cohort: Cohort) -> list[str]:
     unknown = _outcome(cohort)
     _follow_up(cohort)
     identifier = draft.get("id")
-    if identifier and draft.remembered("repeats", (cohort, identifier), lambda: has_repeats(cohort, identifier)):
+    if identifier and draft.get("_purpose") == "follow":
+        draft.update(repeated_rows="all", _repeats_open=False)
+    elif identifier and draft.remembered("repeats", (cohort, identifier), lambda: has_repeats(cohort, identifier)):
         question = "Some patients have several rows. Which should be kept?"
         shown = {"options": _REPEATS, "format_func": _REPEATS.get, "index": None, "horizontal": True}
         chosen = draft.widget(st.radio, question, "repeated_rows", **shown)

@@ -33,6 +33,13 @@ def test_an_unconfirmed_upload_keeps_its_roles_through_a_reload_and_another_read
     assert kept == ["month-first", "death_date", "last_seen", "last"]
 
 
+def test_a_table_of_visits_keeps_every_row_and_leads_back_to_following_patients(screen, simulate):
+    source = stored(pd.concat(2 * [simulate(30)]))
+    page = screen("cohort", _purpose="follow", cohort=source, models=RISK).press("Confirm and follow patients")
+    assert (page.went_to, page.draft["repeated_rows"]) == ("dynamic", "all")
+    assert page.turn_to("model").find("Follow patients") and page.turn_to("mapping").find("and follow patients")
+
+
 def test_a_workbook_is_asked_for_its_sheet(screen, simulate):
     with pd.ExcelWriter(content := io.BytesIO()) as book:
         for rows in (20, 30):
