@@ -8,7 +8,7 @@ from ...results import Curve, Results
 from ..document import Axis, Chart, Figure, Series
 from .wording import at_horizon, model_name
 
-MOST_ROWS = 32
+FEWEST_JOINED = 8
 
 
 def series_of(
@@ -82,7 +82,10 @@ def decision_chart(results: Results, horizon: float | None) -> Chart | None:
     series, observed = model_series(results, "decision_curve", horizon), results.get("observed_risk", None, horizon)
     if not series or observed is None or not (risk := observed.value):
         return None
+    # A straight line between points far apart would pass above the bowed line of flagging everyone.
+    series = [line.model_copy(update={"kind": "points"}) if len(line.x) < FEWEST_JOINED else line for line in series]
     end = max(threshold or 0.0 for line in series for threshold in line.x)
+    end = min(1.04 * end, max(end, 0.99))
     grid = [round(end * step / 50, 5) for step in range(51)]
     everyone: list[float | None] = [round(risk - (1 - risk) * t / (1 - t), 5) for t in grid]
     return Chart(

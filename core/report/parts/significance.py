@@ -17,6 +17,7 @@ def p_clause(p_value: float) -> str:
 def chi_square_text(test: Significance) -> str:
     """'χ² 21.1 on 2 df, p < 0.001', or why there is no test."""
     if test.p_value is None:
-        return f"not testable ({(test.reason or '').rstrip('.')})"
+        reason = (test.reason or "").rstrip(".")
+        return f"not testable ({reason[:1].lower()}{reason[1:]})"
     statistic = "" if test.statistic is None else f"χ² {test.statistic:,.1f} on {test.degrees} df, "
     return statistic + p_clause(test.p_value)

@@ -8,6 +8,7 @@ from .labels import wrapped
 from .style import GREY, INK, RULE, Pen, pens
 
 PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+_BLUE_TO_RED = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
 _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 
 
@@ -18,27 +19,40 @@ def _text(text: str, width: int = 60) -> str:
 
 def plotly_figure(chart: Chart) -> dict[str, Any]:
     traces = [trace for series, pen in pens(chart) for trace in _traces(series, pen, bool(chart.y.names))]
-    if chart.heat:
-        limit = chart.heat_limit
-        scale = {"colorscale": "RdBu_r", "zmin": -limit, "zmax": limit} if limit else {"colorscale": "Cividis"}
-        traces.append({"type": "heatmap", "z": chart.heat, **scale, "hovertemplate": "%{z:.3g}<extra></extra>"})
-    guide = {"type": "line", "line": {"color": GREY, "width": 1}, "layer": "below"}
+    traces += [_heat(chart)] if chart.heat else []
+    guide = {"type": "line", "line": {"color": GREY, "width": 1}, "layer": "between"}
     shapes = [{**guide, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} for x in chart.x.rules]
     shapes += [{**guide, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1} for y in chart.y.rules]
     layout = {
         "title": {"text": _text(chart.title), "x": 0, "font": {"size": 16, "weight": 600}},
-        "height": 150 + 30 * len(chart.y.names) if chart.y.names else 410,
+        "height": _height(chart),
         "margin": {"l": 10, "r": 10, "t": 45, "b": 10},
         "font": {"color": INK, "family": "Source Sans, sans-serif", "size": 13},
         "plot_bgcolor": "white",
         "barmode": "overlay",
         "bargap": 0,
-        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
         "xaxis": _axis(chart.x, downwards=False),
         "yaxis": _axis(chart.y, downwards=True),
         "shapes": shapes,
     }
     return {"data": traces, "layout": layout}
+
+
+def _height(chart: Chart) -> int:
+    """In pixels. Plotly takes a legend's room out of the plot, and long entries get a line each."""
+    labels = [_text(series.label) for series in chart.series if series.label]
+    legend = sum(20 + 17 * label.count("<br>") for label in labels) if sum(map(len, labels)) > 60 else 0
+    return legend + (150 + 32 * len(chart.y.names) if chart.y.names else 400)
+
+
+def _heat(chart: Chart) -> dict[str, Any]:
+    """With its numbers where they fit, so that it can be read without colour."""
+    limit = chart.heat_limit
+    scale = {"colorscale": _BLUE_TO_RED, "zmin": -limit, "zmax": limit} if limit else {"colorscale": "Cividis"}
+    number = "%{z:.2f}" if limit else "%{z:.3g}"
+    printed = {"texttemplate": number} if len(chart.heat[0]) <= 12 else {}
+    return {"type": "heatmap", "z": chart.heat, "hovertemplate": f"{number}<extra></extra>", **scale, **printed}
 
 
 def _axis(axis: Axis, *, downwards: bool) -> dict[str, Any]:
@@ -54,7 +68,7 @@ def _axis(axis: Axis, *, downwards: bool) -> dict[str, Any]:
         ticks = {"tickvals": list(range(len(axis.names))), "ticktext": [_text(name, 34) for name in axis.names]}
         return drawn | ticks | {"range": ends[::-1] if downwards else ends, "showgrid": False}
     if axis.log:
-        return drawn | {"type": "log"}
+        return drawn | {"type": "log", "minorloglabels": "complete"}
     return drawn | {"range": axis.range} | ({"tickformat": ".3~%"} if axis.percent else {"hoverformat": ".4~g"})
 
 
@@ -82,7 +96,7 @@ def _traces(series: Series, pen: Pen, along_x: bool) -> list[dict[str, Any]]:
         )
         trace |= {
             "mode": "markers",
-            "marker": {"color": pen.colour, "size": 8, "symbol": _MARKERS[pen.marker % 5], **shaded},
+            "marker": {"color": pen.colour, "size": 8, "symbol": _MARKERS[pen.marker % len(_MARKERS)], **shaded},
         }
         if series.lower:
             middle = series.x if along_x else series.y

@@ -6,6 +6,7 @@ from typing import Any
 
 import docx
 from docx.document import Document as WordFile
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
@@ -17,6 +18,7 @@ from .style import RULE, SMALL_PRINT
 from .typesetting.columns import column_widths
 
 _TEXT_WIDTH = Mm(174)
+_TABLE_STYLE = "Light Shading"
 _FONT_SIZES = {"Normal": 9.5, "Title": 15, "Footer": 7.5, "Caption": 8, "Heading 1": 12, "Heading 2": 10}
 _RULED = f'<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="{RULE[1:]}"/></w:tcBorders>'
 _SECOND_LINE = f'<w:b w:val="0"/><w:color w:val="{SMALL_PRINT[1:]}"/><w:sz w:val="13"/>'
@@ -59,6 +61,10 @@ def _blank(document: Document) -> WordFile:
     footer.text = f"{document.footer()} · Page "
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
     styles: Any = word.styles
+    # python-docx searches all styles for each paragraph, and its template has a hundred for tables alone.
+    for style in [*styles]:
+        if style.type == WD_STYLE_TYPE.TABLE and style.name not in ("Normal Table", "Table Grid", _TABLE_STYLE):
+            style.delete()
     for name, size in _FONT_SIZES.items():
         styles[name].font.size = Pt(size)
     styles["Normal"].font.name = "Arial"
@@ -111,7 +117,7 @@ def _split(text: str, separator: str) -> list[str]:
 def _add_table(word: WordFile, table: Table) -> None:
     if table.caption:
         _add_lead(word, table.caption)
-    drawn = word.add_table(0, len(table.columns), "Light Shading")
+    drawn = word.add_table(0, len(table.columns), _TABLE_STYLE)
     drawn.autofit = False
     # The style's banded rows and bold first column are turned off.
     [look] = drawn._tbl.tblPr.findall(qn("w:tblLook"))

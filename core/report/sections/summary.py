@@ -20,13 +20,13 @@ from .measures.discrimination import ranking_charts
 
 _HOW_TO_READ = {
     "Calibration": "Calibration: risks are right where the curve follows the diagonal, and too low where it is above.",
-    "Decision curve": "Decision curve: the model helps where its curve is above both grey lines.",
+    "Decision curve": "Decision curve: the model helps where it is above flagging everyone and no one.",
     "ROC curve": "ROC curve: the further above the diagonal, the better the ranking.",
     "Risk by band": "Risk by band: the risk observed among patients with similar scores.",
 }
 _BANDS = "Shading and bars are 95% limits."
 _LIMITS = "95% limits: the range in which the true value is likely to lie."
-_FLAGGING = "Flagging: acting on each patient whose risk reaches the threshold."
+_FLAGGING = "Flagging: acting on each patient whose risk or score reaches the threshold."
 
 
 def _summary(results: Results) -> Iterator[Block]:
@@ -64,7 +64,7 @@ def _questions(results: Results) -> Table:
         verdicts=[answer.verdict for answer in found],
         widths=[1, 2.05, 1.4],
         prose=[1, 2],
-        note=" ".join([_LIMITS, *[_FLAGGING] * gives_risks(results), meanings(measures)]),
+        note=" ".join([_LIMITS, _FLAGGING, meanings(measures)]),
     )
 
 

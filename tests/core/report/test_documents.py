@@ -3,6 +3,7 @@ import io
 import re
 
 import docx
+import plotly.graph_objects
 import pypdf
 import pytest
 from hypothesis import given
@@ -10,11 +11,13 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import cohortlens
-from cohortlens.core.report.document import Document, Paragraph, Section
+from cohortlens.core.report.document import Axis, Chart, Document, Paragraph, Section, Series
 from cohortlens.core.report.render.pdf import render_pdf
+from cohortlens.core.report.render.screen_charts import plotly_figure
 from cohortlens.core.report.render.spreadsheet import render_csv
 from cohortlens.core.report.saving import write_files
 
+KINDS = ("line", "step", "points", "bars")
 HOSTILE = "=cmd|'/c calc'!A1 <script>x</script>"
 
 
@@ -82,6 +85,16 @@ def test_an_earlier_reports_tables_go_but_the_users_own_stay(tmp_path):
     write_files(tmp_path, {"report.pdf": b"", "tables/c-1.csv": b"c"})
     assert {path.name for path in (tmp_path / "tables").iterdir()} == {"b-1.csv", "c-1.csv"}
     assert (tmp_path / "model.yaml").exists()
+
+
+def test_plotly_knows_every_setting_and_reads_no_markup_in_a_label():
+    series = [Series(kind=kind, label=HOSTILE, x=[0, 1], y=[1, 2], lower=[1, 1], upper=[2, 3]) for kind in KINDS]
+    rows = Axis(names=["a", HOSTILE])
+    for chart in (
+        Chart(title=HOSTILE, x=Axis(percent=True, rules=[0.5]), y=Axis(log=True), series=series),
+        Chart(title="T", x=rows, y=rows, series=series, heat=[[1, None], [0, 1]], heat_limit=1),
+    ):
+        assert "<script" not in str(plotly.graph_objects.Figure(plotly_figure(chart)).to_dict())
 
 
 def test_a_formula_is_printed_as_a_table_of_terms(simulate, formula_file):

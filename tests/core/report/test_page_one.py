@@ -10,6 +10,7 @@ from cohortlens.core.report.answers.questions import calibration, comparison, ra
 from cohortlens.core.report.answers.sentences import summary_sentences
 from cohortlens.core.report.building import build_document
 from cohortlens.core.report.model_facts import model_facts
+from cohortlens.core.report.parts.charts import decision_chart
 from cohortlens.core.report.parts.wording import event_name
 from cohortlens.core.results import Address
 from cohortlens.validation.estimate import Estimate
@@ -58,6 +59,11 @@ def test_a_model_that_flags_no_one_or_everyone_says_so(simulate, threshold, said
     found = validated(simulate().assign(risk=lambda frame: frame.risk / 2), thresholds=[threshold]).results
     assert usefulness(found).answer.startswith("No") and said in usefulness(found).answer
     assert said in summary_sentences(found)
+
+
+def test_the_few_points_of_a_tiny_cohorts_decision_curve_are_not_joined(simulate, results):
+    assert decision_chart(validated(simulate(30)).results, None).series[-1].kind == "points"
+    assert decision_chart(results, None).series[-1].kind == "line"
 
 
 def test_equal_ranking_does_not_hide_unequal_benefit(simulate):

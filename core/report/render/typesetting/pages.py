@@ -16,7 +16,7 @@ _LEAST_FILL = 0.75
 _FEWEST_FOR_CONTENTS = 4
 # In points: the gap above each kind of block, and what is kept free against rounding.
 _GAPS = {"masthead": 0, "section": 20, "heading": 11, "paragraph": 9, "bullets": 7}
-_GAP, _GAP_AFTER_HEADING, _SLACK = 11, 6, 1
+_GAP, _GAP_AFTER_HEADING, _SLACK = 11, 7, 1
 
 
 def paged(document: Document, svgs: list[str], notice: str = "") -> Json:

@@ -25,8 +25,8 @@ def _decisions(results: Results) -> Iterator[Block]:
     )
     charts = [chart for horizon in results.horizons if (chart := decision_chart(results, horizon))]
     caption = (
-        "Net benefit at each threshold, with a 95% band. The model is useful where its curve lies above both grey "
-        f"lines. The upright line marks {percent(threshold)}."
+        "Net benefit at each threshold, with 95% limits. The model is useful where it lies above flagging everyone "
+        f"and no one. The upright line marks {percent(threshold)}."
     )
     yield from in_pairs(charts, caption + skipped_points(results))
     yield from measures_table(results, _MEASURES, "Consequences of flagging", by_threshold=True)

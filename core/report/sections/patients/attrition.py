@@ -10,10 +10,12 @@ from ....balance.tallies import LARGE_BUT_SUPPRESSED, NOTABLE_SMD, is_imbalanced
 from ....results import Results
 from ...building import SectionPlan
 from ...document import Axis, Block, Chart, Figure, Paragraph
-from ...parts.charts import MOST_ROWS, interval_series
+from ...parts.charts import interval_series
 from ...parts.group_tables import group_blocks
 from ...parts.tables import rerun_table
 from ...parts.wording import listed, reasons
+
+MOST_ROWS = 32
 
 
 def _attrition(results: Results) -> Iterator[Block]:
