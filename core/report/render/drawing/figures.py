@@ -88,6 +88,10 @@ def lay_out(figure: Figure) -> Canvas:
     plot_height = 95.0 if figure.compact else 135.0 if len(charts) > 1 else 125.0
     if count := max(len(chart.y.names) for chart in charts):
         plot_height = max(count * (max(map(tallest, rows)) + 4), 40)
+    for chart, axes in zip(charts, panels, strict=True):
+        if chart.y.names and not chart.heat:
+            # A short list beside a long one keeps the same height of row.
+            axes.set_ylim(count - 0.5, -0.5)
     upright = [_fitted(chart.y.label, plot_height + 25) for chart in charts]
     margins = [
         (widest(names) + tallest([label]) + 12, _COLOUR_BAR if chart.heat else 12)

@@ -17,12 +17,12 @@ def _comparison(results: Results) -> Iterator[Block]:
         return
     pairs = [f"{reviewed}-{other}" for other in others]
     paired = [address for address in results.values if address.model in pairs and address.metric in METRICS]
-    rows, estimates = [], []
+    rows, estimates, gap = [], [], "\n" if len(others) > 3 else " "
     for metric, horizon, at in dict.fromkeys((a.metric, a.horizon, a.at) for a in paired):
         cells = [results.get(metric, pair, horizon, at=at) for pair in pairs]
         label = METRICS[metric].label + (at_horizon(results, horizon) if len(results.horizons) > 1 else "")
         label += f", threshold {percent(at)}" if isinstance(at, float) else ""
-        rows.append([label, *(shown(metric, cell, signed=True) for cell in cells)])
+        rows.append([label, *(shown(metric, cell, signed=True, gap=gap) for cell in cells)])
         estimates += cells
     yield Paragraph(text=comparison(results).answer, style="answer")
     yield Table(
