@@ -48,13 +48,13 @@ def compare_patients(
     given = comparison_values(model) | {name: value for name, value in other.items() if value is not None}
     background = one_patient(model, {**patient, **given})
     shared = [input_label(model, name) for name in model.inputs if name not in given]
-    hint = Paragraph(text=f"The model has no typical value for {listed(shared)}. Enter one below to see its part.")
+    hint = Paragraph(text=f"Not compared until you enter a value below, as the model has none: {listed(shared)}.")
     if not given:
         return [hint]
     if not has_result(model, background):
         return [Paragraph(text="The model gives no result for the comparison patient. Check those values below.")]
     blocks = explain_patient(model, one_patient(model, patient), time, background, "the comparison patient")
-    return [*blocks, hint] if shared else blocks
+    return [hint, *blocks] if shared else blocks
 
 
 def place_of_identifier(identifiers: Iterable[object], typed: str) -> int | None:

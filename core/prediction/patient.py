@@ -73,7 +73,8 @@ def risk_blocks(model: Model, row: pd.DataFrame, time: Duration | None, cutoffs:
     risks = dict(zip(times, model.risk(row, times)[0], strict=True))
     outcome = model.description and model.description.outcome
     within = f" within {time_name(model, time)}" if time else ""
-    answer = f"{outcome or 'The event'}: a predicted risk of {number(risks[time], 'percent')}{within}."
+    opening = f"{outcome}: a predicted risk of" if outcome else "The predicted risk is"
+    answer = f"{opening} {number(risks[time], 'percent')}{within}."
     figures = [(f"Risk by {time_name(model, t)}" if t else "Risk", number(r, "percent")) for t, r in risks.items()]
     tiered, at = (model.described(tiers=cutoffs), time) if cutoffs else (model, tier_time(model))
     if (tier := tiers_of(tiered, model.risk(row, [at])[:, 0])) is not None:

@@ -43,9 +43,9 @@ def test_a_pasted_table_is_proved_before_it_is_saved_and_its_patient_is_the_one_
 def test_a_bare_regression_is_compared_with_first_levels_until_more_is_entered(screen, formula_file):
     source = save_model(open_model(str(formula_file)))
     page = fill(screen("modelling.calculator"), Model=source, Age=80.0, Sex="M")
-    assert "Sex counts most" in page.html and "no typical value for Age" in page.html
+    assert "Sex counts most" in page.html and "the model has none: Age" in page.html
     page.number_input[-1].set_value(70.0)
-    assert "against 33.0% for the comparison patient" in page.run().html and "no typical" not in page.html
+    assert "against 33.0% for the comparison patient" in page.run().html and "Not compared" not in page.html
 
 
 def test_an_uploaded_model_is_asked_for_what_it_lacks(screen, tmp_path):
