@@ -69,7 +69,7 @@ class Group:
 @dataclass(frozen=True)
 class Scenario:
     """`lost` is the share of rows censored before the horizon, which is at time 1. `large` groups are resampled as
-    groups of a national cohort are, m out of n. Limits from `few_events` are measured, but held to no band."""
+    groups of a national cohort are, m out of n."""
 
     kind: Kind
     lost: float
@@ -266,8 +266,7 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         found = {scenario: coverage(scenario, count, pool) for scenario, count in cohorts.items()}
     print(markdown(found, cohorts))
-    held = [share for scenario, shares in found.items() if not scenario.few_events for share in shares.values()]
-    sys.exit(not all(BAND[0] <= round(share, 3) <= BAND[1] for share in held))
+    sys.exit(not all(BAND[0] <= round(share, 3) <= BAND[1] for shares in found.values() for share in shares.values()))
 
 
 if __name__ == "__main__":
