@@ -66,6 +66,7 @@ def analyse_tracking(tracking: Tracking, progress: Progress) -> Results:
         _judge(tracking, results, place, {None: np.flatnonzero(judged)}, (*MEASURES, SmoothCalibration))
         for landmark in reported:
             _judge(tracking, results, place, {landmark_group(landmark): np.flatnonzero(table.landmark == landmark)})
+        _hide_few_between_landmarks(results, window, reported, privacy)
         for column, levels in subgroups.items():
             groups = {f"{column}={level}": rows[judged[rows]] for level, rows in levels.items()}
             _judge(tracking, results, place, groups)
@@ -190,6 +191,20 @@ def _judge(
         publish(results, estimates.items(), hidden, window, group)
 
 
+def _hide_few_between_landmarks(results: Results, window: float, landmarks: list[float], privacy: Privacy) -> None:
+    """The patients at two landmarks differ by those who came or left between them. The later count gives way, and
+    with it the events, which divided by the observed risk would give it back."""
+    shown = []
+    for group in (None, *map(landmark_group, landmarks)):
+        size = results.get("n", None, window, group)
+        if size is None or size.value is None:
+            continue
+        if privacy.is_small(*(abs(size.value - other) for other in shown)):
+            results.values |= {Address(metric, None, window, group): SUPPRESSED for metric in ("n", "events")}
+        else:
+            shown.append(size.value)
+
+
 def _alerts(tracking: Tracking, results: Results, threshold: float, privacy: Privacy) -> None:
     study, window = tracking.study, tracking.study.horizon_times()[tracking.lead]
     outcome, reached = tracking.table.outcome, tracking.alerted(threshold)
@@ -197,12 +212,20 @@ def _alerts(tracking: Tracking, results: Results, threshold: float, privacy: Pri
     found = alert_burden(alerts, resampling)
     found["true_alerts"] = true_alert_share(outcome, reached & tracking.judged(window), window, resampling)
     alerted, event, warned = alerts.alerts > 0, alerts.event, alerts.warned
+    # Where few patients lie between two thresholds, the one listed later gives way.
+    before = tracking.thresholds[: tracking.thresholds.index(threshold)]
+    earlier = [Alerts.of(outcome, tracking.alerted(other), window) for other in before]
+    moved = [alerted ^ (other.alerts > 0) for other in earlier]
+    missed = [event & ~warned, *(warned ^ other.warned for other in earlier)]
     reveals = {
-        "patients_alerted": [alerted, ~alerted],
-        "alerted_without_event": [alerted & ~event, ~alerted & ~event, alerted & event & ~warned, ~alerted & event],
+        "patients_alerted": [alerted, ~alerted, *moved],
+        "alerted_without_event": [
+            *(alerted & ~event, ~alerted & ~event, alerted & event & ~warned, ~alerted & event),
+            *(between & side for between in moved for side in (event, ~event)),
+        ],
         "alert_rate": [alerted],
-        "events_warned": [event & ~warned],
-        "alerts_per_event": [event & ~warned],
+        "events_warned": missed,
+        "alerts_per_event": missed,
     }
     for metric, estimate in found.items():
         cells = [*reveals.get(metric, []), *([] if metric in ("patients_alerted", "alert_rate") else [warned, event])]

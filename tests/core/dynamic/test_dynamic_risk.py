@@ -144,6 +144,16 @@ def test_small_cells_are_counted_in_patients_not_rows(ward):
     assert "Atlantis" not in published and "P00" not in published
 
 
+def test_a_few_patients_between_two_landmarks_or_thresholds_cannot_be_had_by_subtraction():
+    stay, risk = np.repeat([0.5, 1.5, 9], [20, 2, 78]), np.tile(np.repeat([0.1, 0.25, 0.6], [24, 1, 25]), 2)
+    patients = pd.DataFrame({"id": range(100), "stay": stay, "risk": risk, "died": np.arange(100) % 2, "day": 0})
+    roles = {"id": "id", "event": "died", "censored_value": "0", "time": "stay", "time_unit": "days", "horizons": [9]}
+    asked = {"risks": ["risk"], "landmarks": ["0", "1", "2"], "thresholds": [0.2, 0.3], "bootstrap": 0}
+    found = dynamic(patients, measured_at="day", **roles, **asked).results
+    assert [found.get("n", None, 9, f"landmark={day}").value for day in range(3)] == [100, 80, None]
+    assert [found.get("patients_alerted", "risk", 9, None, at).value for at in (0.2, 0.3)] == [0.52, None]
+
+
 @pytest.mark.parametrize(
     ("spoil", "changes", "message"),
     [
