@@ -3,12 +3,13 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...data.errors import InputError
 from .expression import PLAIN_SIGNS
-from .printed_terms import Known, level_term, proposed_term, stands_alone
+from .printed_terms import Known, has_level, level_term, proposed_term, stands_alone
 
 LONGEST_TABLE = 200_000
 
@@ -34,6 +35,21 @@ _END = re.compile(
     r"\s*(---\s*$|Signif|Concordance|Likelihood ratio|Null deviance|Degrees of Freedom|\(Dispersion)"
     r"|\s+(exp\(coef\)|se\(coef\)|coef (lower|upper)|cmp to|z\s+p\b|p\s+-log2|(z( value)?\s+)?Pr\()"
 )
+_NO_TERM = re.compile(
+    r"((sub|grand )?total|overall|sum|all patients|n|(total )?(no\.?|number) of (patients|events|cases|obs\w*)"
+    r"|observations|events|[ab]ic|(pseudo[ -])?r[²2]|log[ -]likelihood|c[ -](index|statistic)|auc"
+    r"|total (score|points)|baseline (survival|hazard).*) ?(\(.*\))?:?",
+    re.I,
+)
+_FOOTNOTE = re.compile(r"^[*†‡]|[=;]|\.$|^(abbreviations?|notes?):|confidence interval", re.I)
+
+
+class _Entry(NamedTuple):
+    """A line of the table. `value` is its number as printed, which a heading lacks."""
+
+    label: str
+    value: str
+    indented: bool
 
 
 @dataclass(frozen=True)
@@ -53,19 +69,52 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
     separator = _separator(lines)
     start, column, in_ratios = _header(lines, separator, ratios)
     rows: list[Row] = []
-    heading, indented = None, False
-    for label, value, indent in _entries(lines[start:], separator, column):
-        if not value:
-            heading, indented = label, False
-            continue
-        if heading and ((indented and not indent) or stands_alone(label, known)):
-            heading = None
-        indented = indented or indent
-        written = level_term(heading, label, known) if heading else proposed_term(label, known)
-        rows.append(Row(f"{heading}: {label}" if heading else label, written, _coefficient(label, value, in_ratios)))
+    for heading, entries in _groups(_entries(lines[start:], separator, column), known):
+        for label, value, indented in entries:
+            if _NO_TERM.fullmatch(label) and label not in known and not (heading and indented):
+                raise InputError(
+                    f"The row '{label[:60]}' looks like a total or a statistic of the fit. Remove it or, if it is a "
+                    f"level, name its category too, as in 'Surgery: {label[:60]}'."
+                )
+            written = level_term(heading, label, known) if heading else proposed_term(label, known)
+            printed = f"{heading}: {label}" if heading else label
+            rows.append(Row(printed, written, _coefficient(label, value, in_ratios)))
+        if heading and not any(_is_level(heading, entry, known) for entry in entries):
+            raise _no_estimate(heading)
     if not rows:
         raise InputError("No coefficient was found. Paste one row for each term: its name, and then its number.")
     return rows
+
+
+def _groups(entries: Iterable[_Entry], known: Known) -> list[tuple[str | None, list[_Entry]]]:
+    """Each heading with the rows under it, and the rows between them under no heading."""
+    groups: list[tuple[str | None, list[_Entry]]] = [(None, [])]
+    for entry in entries:
+        heading, under = groups[-1]
+        if not entry.value:
+            if heading and entry.indented and (not under or under[0].indented):
+                raise _no_estimate(entry.label)
+            groups.append((entry.label, []))
+        elif heading and ((under and under[-1].indented and not entry.indented) or stands_alone(entry.label, known)):
+            groups.append((None, [entry]))
+        else:
+            under.append(entry)
+    while groups[1:] and not groups[-1][1] and _FOOTNOTE.search(groups[-1][0] or ""):
+        groups.pop()
+    return groups
+
+
+def _is_level(heading: str, entry: _Entry, known: Known) -> bool:
+    """Without such a sign under it, a heading cannot be told from a term whose estimate was lost."""
+    is_reference = _REFERENCE.fullmatch(entry.value) or re.fullmatch(r"[01]([.,]0*)?", entry.value)
+    return entry.indented or bool(is_reference) or has_level(heading, entry.label, known)
+
+
+def _no_estimate(label: str) -> InputError:
+    return InputError(
+        f"The row '{label[:60]}' has no estimate. Give its number or the word Reference, or remove it. If it names a "
+        "category, indent the levels under it."
+    )
 
 
 def _lines(text: str) -> list[str]:
@@ -131,8 +180,7 @@ def _unaligned_columns(header: str, pattern: re.Pattern[str]) -> list[int]:
     return [1] * len(found)
 
 
-def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[tuple[str, str, bool]]:
-    """Each row's label, its number as printed (none for a heading), and whether it is indented."""
+def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[_Entry]:
     for line in lines:
         if _END.match(line):
             return
@@ -142,7 +190,8 @@ def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[t
         if separator is None and column == 1:
             cells = _label_and_number(line.strip(), cells)
         if cells[0]:
-            yield cells[0], cells[column] if column < len(cells) else "", line.startswith(" ") and separator != "|"
+            value = cells[column] if column < len(cells) else ""
+            yield _Entry(cells[0], value, line.startswith(" ") and separator != "|")
 
 
 def _label_and_number(line: str, cells: list[str]) -> list[str]:

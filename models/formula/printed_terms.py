@@ -62,6 +62,10 @@ def level_term(heading: str, label: str, known: Known) -> str:
     return term(_input_name(heading, known), label)
 
 
+def has_level(heading: str, label: str, known: Known) -> bool:
+    return level_key(label) in map(level_key, known.get(_input_name(heading, known), ()))
+
+
 def stands_alone(label: str, known: Known) -> bool:
     """Whether a row under a heading is a term of its own rather than one more level."""
     return bool(_INTERCEPT.fullmatch(label) or _PER.fullmatch(label)) or _input_name(label, known) in known

@@ -112,6 +112,12 @@ def test_a_papers_table_however_it_was_copied(text):
         ("Term\tcoef\nage\t3.25-", "'age' has no number"),
         ("  coef\nage  NA", "'age' has no number"),
         ("Term  coef\nsex[T.M]  0.4", "reference level of 'sex'"),
+        ("Term\tOR\nage\t1.1\nTotal\t686", "'Total' looks like a total"),
+        ("Term\tOR\nSex\nF\tRef\nM\t1.2\nTotal (n)\t686", "looks like a total"),
+        ("Term\tOR\nSmoking\t\nDiabetes\t1.5\nStroke\t1.2", "'Smoking' has no estimate"),
+        ("Term\tOR\nSmoking\t\nage\t1.1", "'Smoking' has no estimate"),
+        ("Term\tOR\nage\t1.1\nSmoking\t", "'Smoking' has no estimate"),
+        ("Term\tOR\nStage\n  I\tRef\n  II\t\n  III\t2.1", "'II' has no estimate"),
         ("Term  coef\nage  0.4", "needs its intercept"),
         ("Term  coef\nage  0.4\nage  0.2\nIntercept  1.0", "same term"),
     ],
@@ -177,6 +183,11 @@ def test_a_label_means_what_it_says(label, at_20):
 )
 def test_a_number_is_read_on_its_headers_scale(header, printed, coefficient):
     assert read_table(f"Term\t{header}\nIL-6\t{printed}") == [Row("IL-6", "il_6", pytest.approx(coefficient))]
+
+
+def test_total_may_be_a_level_and_a_footnote_is_passed_over():
+    rows = read_table("Term\tHR\nSurgery\n  Total\t1.5\nMeno\npost\t1.2\nHR = hazard ratio", KNOWN)
+    assert [row.term for row in rows] == ['(Surgery == "Total")', '(meno == "post")']
 
 
 def test_statas_table():
