@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from cohortlens.core.intake.formulas import compute
 from cohortlens.core.intake.mapping import mapped_cohort
 from cohortlens.core.intake.preparation import prepare, prepare_rows
+from cohortlens.core.sources.models import open_choice
 from cohortlens.core.store.cohorts import list_cohorts
 from cohortlens.core.study.data import DataSettings
 from cohortlens.core.study.study import make_study
@@ -217,3 +218,13 @@ def test_a_measurement_is_matched_to_its_abbreviation_and_never_to_a_flag():
     frame = pd.DataFrame({"on_bp_meds": [0, 1, 1], "DBP": [70, 80, 90], "SBP": [120, 130, 150]})
     assert propose_column("systolic_bp", pressure, cohort_from_frame(frame)) == "SBP"
     assert propose_column("systolic_bp", pressure, cohort_from_frame(frame[["on_bp_meds"]])) is None
+
+
+@pytest.mark.parametrize("seed", [0, 7])
+def test_the_random_row_of_each_patient_follows_the_studys_seed(seed):
+    table = cohort(id=np.repeat(range(40), 3), row=range(120), died=[0, 1] * 60, risk=np.linspace(0.1, 0.9, 120))
+    settings = {"cohort": "c", "id": "id", "event": "died", "repeated_rows": "random", "seed": seed}
+    study = make_study(settings | {"models": [{"kind": "risk", "source": "risk"}]})
+    first_drawn = pd.Series(np.random.default_rng(seed).permutation(120))
+    expected = sorted(first_drawn.groupby(first_drawn // 3).first())
+    assert prepare(study, table, [open_choice(study.models[0])]).cohort.column("row").tolist() == expected
