@@ -78,7 +78,7 @@ def decide(
 def export(run: RunName, out: OutFolder) -> None:
     """Write a stored run's files, and its decision record if it has one."""
     from ...governance.record import decision_record
-    from ...report.report import write_files
+    from ...report.saving import write_files
     from ...store import audit
     from ...store.decisions import list_decisions
     from ...store.runs import find_run, run_contents

@@ -20,7 +20,7 @@ def pool(
     from ...comparisons.result_files import pool_files, read_site_path, site_name
     from ...report.pooled_report import pooled_document
     from ...report.render.files import render_files
-    from ...report.report import write_files
+    from ...report.saving import write_files
 
     paths = [path / "results.json" if path.is_dir() else path for path in files]
     if names and len(names) != len(paths):

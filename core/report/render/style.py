@@ -6,7 +6,7 @@ from ..document import Chart, Series
 
 INK, SMALL_PRINT, GREY, RULE = "#1c2733", "#566270", "#6b7785", "#dde3e9"
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DASHES: tuple[tuple[int, ...], ...] = ((), (4, 2), (1, 1), (5, 1, 1, 1), (8, 2), (3, 1, 1, 1, 1, 1))
+DASHES: tuple[tuple[int, ...], ...] = ((), (4, 2), (1, 1), (5, 1, 1, 1), (8, 2), (3, 1, 1, 1, 1, 1), (2, 2, 6, 2))
 REFERENCE_DASHES: tuple[tuple[int, ...], ...] = ((2, 3), ())
 
 
