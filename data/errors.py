@@ -1,7 +1,10 @@
 """The one error that users see."""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+
+_CLAUSE_STARTS = re.compile(r"(?=, or (?!--)|, as in |; |\n)|(?<=[.?])(?= [A-Z'])")
 
 
 class InputError(ValueError):
@@ -24,3 +27,14 @@ def nearest(name: str, known: Iterable[str]) -> str:
     """The same as a hint, or else the choices."""
     choices = list(known)
     return f"Did you mean '{meant}'?" if (meant := closest(name, choices)) else f"Choose from {quoted(choices, 12)}."
+
+
+def without_clauses(message: str, unwanted: Callable[[str], object]) -> str:
+    """The message without advice that its reader cannot follow, such as an option of the command line."""
+    kept = ""
+    for clause in _CLAUSE_STARTS.split(message):
+        if not unwanted(clause):
+            kept += clause
+        elif clause.endswith(".") and kept and kept[-1] not in ".?":
+            kept += "."
+    return kept.lstrip(" ,;")

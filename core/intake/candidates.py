@@ -47,7 +47,7 @@ def candidates_of(study: Study, models: Sequence[Model]) -> tuple[Candidate, ...
         column = study.models[0].source
         raise InputError(
             f"Tiers rise with the score, and '{column}' is worse when lower. Leave --tier-cutoff out, or judge a "
-            f'reversed score, as in --derive "reversed=100-{column}" --score reversed.'
+            f'reversed score, as in --derive "reversed=100-{column}" and then --score.'
         )
     found: list[Candidate] = []
     for choice, opened in zip(study.models, models, strict=True):

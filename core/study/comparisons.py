@@ -12,7 +12,7 @@ MOST_CUTOFFS = 5
 
 def _crossable(columns: tuple[str, ...]) -> tuple[str, ...]:
     if not 2 <= len(set(columns)) == len(columns) <= 3:
-        raise ValueError("an intersection takes two or three different columns, as in --intersect sex,age_band")
+        raise ValueError("an intersection takes two or three different columns; give that many with --intersect")
     return columns
 
 

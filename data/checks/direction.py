@@ -25,8 +25,9 @@ def _backwards(study: Inspection) -> Iterator[Problem]:
         sample = study.sample(model.horizon)
         auc, distance = separation(model.predictions[sample.rows], sample.case)
         if distance < -2 and auc < 0.45:
-            name, sign = next(iter(model.inputs)), "1 - " if model.is_risk else "-"
-            fix = f'If higher means healthier, derive its reverse, as in --derive "reversed={sign}`{name}`".'
+            name = next(iter(model.inputs))
+            reverse = f'derive its reverse, as in --derive "reversed=1 - `{name}`"'
+            fix = f"If higher means healthier, {reverse if model.is_risk else 'say so with --lower-is-worse'}."
             yield Problem(
                 f"'{model.name}' runs backwards: patients with the event get lower values.",
                 "It may predict survival, or the wrong code may be named as the event. Nothing is flipped for you.",

@@ -16,7 +16,7 @@ MOST_GROUPS = 200
 _MOST_PROPOSALS = 30
 _PATIENT_ID = {"id", "pid", "mrn", "patientid", "patid", "subjectid", "subjid", "usubjid", "personid"}
 _PATIENT = {"patient", "pat", "pt", "subject", "person", "participant", "no", "number", "nr"}
-_CHOOSE_ROWS = "--repeated-rows first, last or random, or all to keep every row and resample patients"
+_CHOOSE_ROWS = "which rows to keep with --repeated-rows: first, last, random, or all to resample patients"
 
 
 def _missing_columns(study: Inspection) -> Iterator[Problem]:
@@ -41,7 +41,7 @@ def _duplicate_ids(study: Inspection) -> Iterator[Problem]:
         raise Skipped
     if count := _repeats(study, name):
         consequence = "Counting one patient several times makes the limits too narrow."
-        yield Problem(f"Ids in '{name}' repeat.", consequence, f"Give {_CHOOSE_ROWS}.", name, count)
+        yield Problem(f"Ids in '{name}' repeat.", consequence, f"Say {_CHOOSE_ROWS}.", name, count)
 
 
 def _repeats(study: Inspection, name: str) -> int:
@@ -62,7 +62,7 @@ def _undeclared_ids(study: Inspection) -> Iterator[Problem]:
         yield Problem(
             f"'{name}' looks like a patient id, and its values repeat.",
             "Counting one patient several times makes the limits too narrow.",
-            f'Give --id "{name}" with {_CHOOSE_ROWS}.',
+            f'Give --id "{name}" and say {_CHOOSE_ROWS}.',
             name,
             count,
         )

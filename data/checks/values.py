@@ -42,7 +42,7 @@ def _beyond_limit(study: Inspection) -> Iterator[Problem]:
                 yield Problem(
                     f"'{name}' has values beyond a limit of measurement, such as {quoted(texts[:2])}.",
                     "They are not numbers, and leaving them out would drop the extremes." if used else _ONLY_DESCRIBED,
-                    f'Say what stands for them with --beyond-limit "{name}=limit" (or half, or missing).',
+                    f'Say what stands for them with --beyond-limit "{name}=limit" (or half or missing).',
                     name,
                     count,
                     mild=not used,

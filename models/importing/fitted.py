@@ -71,8 +71,8 @@ def _event_is_first_class(last: Any, event_class: object) -> bool:
         return False
     if event_class is None or level_key(event_class) not in classes:
         raise InputError(
-            f"The model's classes are {quoted(classes)}. Say which is the event: cohortlens model import FILE "
-            "--event-class CLASS, or `event_class` in Python."
+            f"The model's classes are {quoted(classes)}. Say which is the event with --event-class; that is an option "
+            "of 'cohortlens model import', and `event_class` in Python."
         )
     return level_key(event_class) == classes[0]
 

@@ -81,7 +81,7 @@ def _input_names(first: Any, recorded: Sequence[str] | None, given: Sequence[str
     if own is None and given is None:
         raise InputError(
             "The model does not record the names of its inputs, so they cannot be matched to columns. Fit it on a "
-            "DataFrame, or name them in order: cohortlens model import FILE --input NAME --input NAME."
+            "DataFrame, or name them in order with --input; 'cohortlens model import' takes it once for each."
         )
     names = [str(column) for column in (own if own is not None else given or ())]
     if len(set(names)) != (width := _width(first, len(names))):

@@ -27,12 +27,12 @@ def _design(cohort: Cohort, models: list[Model]) -> None:
         return
     draft.widget(
         st.selectbox,
-        "If events were found only at a visit: the column with the time of the visit before",
+        "Time of the visit before the event was found",
         "last_event_free",
         options=[name for name, kind in cohort.kinds.items() if kind == "number" and name != draft.get("time")],
         index=None,
         placeholder="None: event times are exact",
-        help="Each event is placed midway between the two visits. The report also tries either end.",
+        help="If events were found only at visits, each is placed midway between two. The report also tries either end.",
     )
 
 

@@ -15,7 +15,7 @@ from ...core.sharing.access import Role, current_person, require
 from ...data.discovery import discover
 from ...data.errors import InputError
 from ..widgets import draft
-from ..widgets.text import literal
+from ..widgets.controls import advice
 from .layout import LAYOUT
 from .sign_in import admit
 
@@ -58,7 +58,7 @@ def run_current_page() -> None:
     page = st.navigation(list(pages.values()), position="hidden")
     st.html(f"<style>{LAYOUT}{STYLE}</style>")
     menu = st.sidebar.container(key="menu")
-    st.session_state["pressed next step"] = False
+    st.session_state.update({"pressed next step": False, "open page": page.url_path})
     try:
         admit()
         draft.attach()
@@ -87,7 +87,7 @@ def _menu(pages: dict[PagePlan, Any], current: str) -> None:
 
 
 def show_failure(error: Exception) -> bool:
-    st.error(literal(explain_failure(error)))
+    st.error(advice(explain_failure(error)))
     return True
 
 

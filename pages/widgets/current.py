@@ -21,7 +21,7 @@ from ...models.model import Model
 from ...validation.resampling import DEFAULT_SEED
 from ..shell.navigation import send_back
 from . import draft
-from .text import literal
+from .controls import advice
 
 
 def data_settings(**changes: Any) -> DataSettings:
@@ -45,7 +45,7 @@ def current_cohort() -> Cohort:
         key = (settings, inputs, seed)
         return draft.remembered("eligible", key, lambda: eligible_cohort(settings, supplied, inputs, seed)[0])
     except InputError as error:
-        send_back(literal(error), "Correct the mapping", "mapping")
+        send_back(advice(error), "Correct the mapping", "mapping")
 
 
 def other_columns(cohort: Cohort) -> list[str]:

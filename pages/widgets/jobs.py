@@ -6,6 +6,7 @@ import streamlit as st
 
 from ...core.jobs.jobs import cancel_job, job_state
 from . import draft
+from .controls import advice
 from .text import literal
 
 
@@ -22,7 +23,7 @@ def await_job(key: str) -> dict[str, Any] | None:
         st.stop()
     draft.update(**{key: None})
     if state.status != "done":
-        (st.error if state.status == "failed" else st.info)(literal(state.message))
+        (st.error if state.status == "failed" else st.info)(advice(state.message))
         return None
     return state.result
 

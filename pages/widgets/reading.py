@@ -12,6 +12,7 @@ from ...data.reading.options import SEPARATORS, Reading
 from ...data.reading.workbooks import SheetNeeded
 from ...data.specifications import specify
 from . import draft
+from .controls import advice
 from .text import literal
 
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gbk", "big5", "shift-jis", "euc-kr"]
@@ -46,7 +47,7 @@ def read_upload(upload: Upload, key: str, usual: Reading | None = None) -> tuple
     if isinstance(found, SheetNeeded):
         messages.info("This workbook has several sheets. Choose the one that holds the patients.")
     elif isinstance(found, InputError):
-        messages.error(literal(problem))
+        messages.error(advice(problem))
     elif problem:
         messages.warning(literal(problem))
         show_first_rows(found, key)

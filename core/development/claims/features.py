@@ -105,11 +105,11 @@ def _completed(settings: ClaimsSettings, survey: Survey, with_outcome: bool) -> 
     if index - (settings.look_back_days - SLACK_DAYS) * _DAY < np.datetime64(survey.first):
         raise InputError(
             f"{span}, which does not cover {settings.look_back_days:,} days before {index}. Give earlier events, a "
-            "later --as-of date or a shorter look-back."
+            "later --as-of or a shorter look-back."
         )
     if index + (ahead - SLACK_DAYS) * _DAY > np.datetime64(survey.last):
         needed = f"the outcome window of {ahead:,} days from {index}" if ahead else f"the days before {index}"
-        raise InputError(f"{span}, which does not cover {needed}. Give later events or an earlier --as-of date.")
+        raise InputError(f"{span}, which does not cover {needed}. Give later events or an earlier --as-of.")
     return settings.model_copy(update={"groups": groups, "as_of": index.astype(object)})
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from .....data.errors import without_clauses
 from ....analyses.patients.quality import Missingness, Quality
 from ....results import Results
 from ...building import SectionPlan
@@ -49,7 +50,12 @@ def _quality(results: Results) -> Iterator[Block]:
                 caption=caption,
                 columns=["Finding", "Rows", "Consequence", last],
                 rows=[
-                    [f.message, f"{f.count:,}" if f.count else NOT_APPLICABLE, f.consequence, f.override or f.fix]
+                    [
+                        f.message,
+                        f"{f.count:,}" if f.count else NOT_APPLICABLE,
+                        f.consequence,
+                        f.override or _advice(f.fix),
+                    ]
                     for f in findings
                 ],
                 widths=[3, 1, 3, 3],
@@ -63,6 +69,11 @@ def _quality(results: Results) -> Iterator[Block]:
     for status, words in (("passed", "Checks passed"), ("skipped", "Checks that could not be run")):
         if titles := [check.title[0].lower() + check.title[1:] for check in quality.checks if check.status == status]:
             yield Paragraph(text=f"{words}: {'; '.join(titles)}.", style="method")
+
+
+def _advice(fix: str) -> str:
+    """A report's readers have no command line."""
+    return without_clauses(fix, lambda clause: "--" in clause) or "Ask whoever prepared the data."
 
 
 SECTION = SectionPlan("quality", 20, "Data checks", ("7", "11"), _quality)
