@@ -4,16 +4,18 @@ import streamlit as st
 
 from ..core.analyses.patients.quality import missingness
 from ..core.governance.repeats import is_repeat
-from ..core.jobs.jobs import start_job
 from ..core.privacy import Privacy
 from ..core.report.document import Bullets, Table
 from ..core.report.sections.patients.quality import missingness_figure
+from ..core.study.data import EVENT_FROM_DATES
 from ..core.study.study import Study, make_study
-from .shell.navigation import PagePlan, go_to, next_step
+from ..data.errors import quoted
+from .shell.navigation import PagePlan, next_step
 from .widgets import draft
-from .widgets.current import amend_mapping, current_preparation
+from .widgets.current import amend_mapping, current_models, current_preparation
 from .widgets.document import show_blocks
 from .widgets.findings import show_finding
+from .widgets.jobs import validate_and_show
 from .widgets.sample_size import show_sample_size
 from .widgets.text import literal
 
@@ -24,6 +26,7 @@ def checks_page() -> None:
     st.title("Data checks")
     prepared = current_preparation()
     study = prepared.study
+    st.caption(literal(_subject(study, prepared.supplied.name)))
     stops = [finding for finding in prepared.findings if finding.severity == "stop"]
     if stops:
         st.write(f"**{len(stops)} to settle before the study can run.** What you choose is saved in the study.")
@@ -49,8 +52,16 @@ def checks_page() -> None:
         show_sample_size(prepared)
     follows, note = _earlier_run(study)
     if next_step("Run the validation", waiting_for="Settle each stop first." if stops else "", note=note):
-        draft.update(_job=start_job("validate", {"study": study.model_dump(mode="json"), "follows": follows}))
-        go_to("results")
+        validate_and_show({"study": study.model_dump(mode="json"), "follows": follows})
+
+
+def _subject(study: Study, cohort: str) -> str:
+    """The menu can skip the pages on which these were chosen."""
+    models = quoted(model.title or model.name for model in current_models())
+    within = f" within {', '.join(study.horizons)}" if study.horizons else ""
+    code = f" = {study.event_value}" if study.event_value and study.event != EVENT_FROM_DATES else ""
+    rules = "".join(f" '{name}': {rule}." for name, rule in study.mapping.items())
+    return f"{models} on {cohort}, for '{study.outcome_column()}'{code}{within}.{rules}"
 
 
 def _earlier_run(study: Study) -> tuple[str | None, str]:

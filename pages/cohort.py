@@ -6,7 +6,6 @@ import streamlit as st
 
 from ..core.intake.first_look import roles_still_needed, settings_from_study
 from ..core.intake.outcomes import with_outcome
-from ..core.intake.typed_rules import with_missing_codes
 from ..core.sources.cohorts import open_cohort
 from ..core.store.cohorts import save_cohort
 from ..core.store.uploads import Upload
@@ -38,7 +37,7 @@ def cohort_page() -> None:
             )
         return
     st.subheader(literal(f"{cohort.name}: {cohort.rows:,} rows, {len(cohort.kinds):,} columns. Check their roles"))
-    unknown = ask_roles(cohort)
+    ask_roles(cohort)
     _first_rows(cohort)
     ask_rarer_roles(cohort)
     _reuse_study(cohort)
@@ -50,7 +49,6 @@ def cohort_page() -> None:
     if next_step(f"Confirm and {onwards}", waiting_for=f"Still to choose: {', '.join(needed)}." if needed else ""):
         with_outcome(data_settings(cohort=cohort.name), cohort)  # Refuses dates and codes that cannot be used.
         draft.update(cohort=save_cohort(cohort) if upload else draft.get("cohort") or draft.get("_picked"))
-        draft.update(mapping=with_missing_codes(data_settings(), draft.get("event"), unknown))
         go_to("develop" if developing else step_after_model() if draft.get("models") else "model")
 
 
@@ -98,7 +96,7 @@ def _start_over(settings: dict[str, Any]) -> None:
 def _offer_return() -> None:
     before = draft.get("_replaced")
     if before and before["cohort"] != draft.get("cohort") and st.button("Return to the study that I had before"):
-        draft.start_over(before | {"_box": None})
+        draft.start_over(before | {"_box": None, "_picked": None})
         st.rerun()
 
 

@@ -8,11 +8,11 @@ import streamlit as st
 from ..core.examples import EXAMPLES
 from ..core.governance.dashboard import latest_evidence, tallies
 from ..core.governance.inventory import Standing, standings
-from ..core.jobs.jobs import start_job
 from ..core.metrics import METRICS
 from ..core.sharing.access import current_person
 from .shell.navigation import PagePlan, go_to
 from .widgets import draft
+from .widgets.jobs import validate_and_show
 from .widgets.standing import status_badge
 from .widgets.text import literal
 
@@ -90,9 +90,8 @@ def _examples() -> None:
             card.caption(example.credit)
             card.space("stretch")
             if card.button("Run this example", key=f"example:{name}"):
-                job = start_job("validate", {"study": example.settings})
-                draft.start_over(copy.deepcopy(example.settings) | {"_job": job})
-                go_to("results")
+                draft.start_over(copy.deepcopy(example.settings))
+                validate_and_show({"study": example.settings})
 
 
 PAGE = PagePlan("home", "Home", "", 0, home, "viewer")

@@ -4,15 +4,24 @@ from functools import partial
 
 import streamlit as st
 
+from ..core.intake.typed_rules import without_conversion
 from ..core.study.models import ModelChoice
 from ..data.cohort import Cohort
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
-from .widgets.current import chosen_models, current_cohort, other_columns, step_after_mapping, step_after_model
+from .widgets.current import (
+    chosen_models,
+    current_cohort,
+    data_settings,
+    other_columns,
+    step_after_mapping,
+    step_after_model,
+)
 from .widgets.models.coefficient_form import coefficient_form
 from .widgets.models.sources import about_model, pick_model, upload_model
 from .widgets.text import literal
+from .widgets.typed_numbers import forget_numbers
 
 _KINDS = {
     "risk": ("A column of risks", "Probabilities or percentages, already in the cohort"),
@@ -42,7 +51,6 @@ def model_page() -> None:
 
 
 def _chosen() -> None:
-    choices = draft.get("models", [])
     for place, model in enumerate(chosen_models()):
         with st.container(border=True):
             words, action = st.columns([6, 1], vertical_alignment="center")
@@ -52,12 +60,21 @@ def _chosen() -> None:
             if model.description:
                 about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}", width="stretch"):
-            draft.update(models=choices[:place] + choices[place + 1 :])
-            if not place:
-                # They were on the scale of this model.
-                draft.update(tier_cutoffs=[])
-                draft.reset("_tier_cutoffs:")
+            _remove(place)
             st.rerun()
+
+
+def _remove(place: int) -> None:
+    """What was said of this model alone goes with it."""
+    choices = list(draft.get("models"))
+    removed = choices.pop(place)
+    draft.update(models=choices)
+    if removed["kind"] != "model":
+        draft.update(mapping=without_conversion(data_settings(), removed["source"]))
+    if not place:
+        draft.update(model_name="", model_version="")
+        for key in ("tier_cutoffs", "alert_thresholds"):
+            forget_numbers(key)
 
 
 def _add(cohort: Cohort) -> None:

@@ -23,9 +23,14 @@ def amended_mapping(settings: Shaping, *changes: Mapping[str, ColumnRule]) -> di
     return _as_saved(rules)
 
 
-def with_missing_codes(settings: DataSettings, column: str, codes: list[str]) -> dict[str, Any]:
+def with_missing_codes(settings: Shaping, column: str, codes: list[str]) -> dict[str, Any]:
     """The mapping in which these codes, and no others, mean that the column's value is not known."""
     rule = settings.mapping.get(column, ColumnRule()).model_copy(update={"missing_codes": tuple(codes)})
+    return _as_saved(settings.mapping | {column: rule})
+
+
+def without_conversion(settings: Shaping, column: str) -> dict[str, Any]:
+    rule = settings.mapping.get(column, ColumnRule()).model_copy(update={"factor": 1, "offset": 0})
     return _as_saved(settings.mapping | {column: rule})
 
 

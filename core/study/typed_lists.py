@@ -24,4 +24,4 @@ def parse_percentages(text: str) -> list[float]:
     try:
         return [round(float(item.removesuffix("%")) / 100, 12) for item in items]
     except ValueError:
-        raise InputError(f"Write '{text}' as percentages, like 10, 20.") from None
+        raise InputError(f"Write '{text}' as numbers, like 10, 20.") from None

@@ -10,7 +10,6 @@ from ...core.dynamic.records import other_code
 from ...core.dynamic.tracking import Tracking, dynamic_study, track
 from ...core.dynamic.trajectories import Trajectory, outcome_figure, patient_choices
 from ...core.examples import example
-from ...core.jobs.jobs import start_job
 from ...core.prediction.labels import input_label
 from ...core.study.data import END_DATES
 from ...core.study.study import Study
@@ -22,6 +21,7 @@ from ..widgets import draft
 from ..widgets.current import current_cohort, current_models, data_settings, other_columns, supplied_cohort
 from ..widgets.document import choose_view, show_blocks
 from ..widgets.downloads import patient_download
+from ..widgets.jobs import validate_and_show
 from ..widgets.models.patient_form import choose_patient
 from ..widgets.text import literal
 from ..widgets.typed_numbers import ask_numbers
@@ -46,8 +46,8 @@ def dynamic_page() -> None:
     for doubt in tracking.doubts:
         st.warning(literal(doubt))
     if next_step("Validate and write the report"):
-        draft.update(_purpose=None, _job=start_job("validate", {"study": study.model_dump(mode="json")}))
-        go_to("results")
+        draft.update(_purpose=None)
+        validate_and_show({"study": study.model_dump(mode="json")})
     with st.container(horizontal=True):
         view = choose_view("View", "dynamic", ["One patient", "By outcome"])
         patient_download("Download every prediction", "risks.csv", tracking.csv, about=cohort.name)

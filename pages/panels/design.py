@@ -32,7 +32,7 @@ def _design(cohort: Cohort, models: list[Model]) -> None:
         options=[name for name, kind in cohort.kinds.items() if kind == "number" and name != draft.get("time")],
         index=None,
         placeholder="None: event times are exact",
-        help="If events were found only at visits, each is placed midway between two. The report also tries either end.",
+        help="For events found only at visits. Each is placed midway between two. The report also tries either end.",
     )
 
 

@@ -9,10 +9,11 @@ from ...data.cohort import Cohort
 from ...data.durations import Duration
 from ...data.roles import Roles
 from ...models.model import Model
+from ..shell.navigation import shown_refusal
 from ..widgets import draft
 from ..widgets.current import other_columns
 from ..widgets.text import literal
-from ..widgets.typed_numbers import ask_numbers
+from ..widgets.typed_numbers import ask_numbers, forget_numbers
 from .panel import Panel
 
 
@@ -33,7 +34,7 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
     if horizons or not roles.time:
         first, repeated = next(iter(horizons), None), draft.get("repeated_rows") == "all"
         words = draft.remembered(
-            "read back", (cohort, roles, first), lambda: read_back(cohort, roles, first, repeated=repeated)
+            "read back", (cohort, roles, first, repeated), lambda: read_back(cohort, roles, first, repeated=repeated)
         )
         summary.info(literal(words))
     else:
@@ -54,15 +55,18 @@ def _acting(models: list[Model]) -> None:
             "At what risk would you act? (%)", "thresholds", placeholder="For example 10, or 10, 20", help=about
         )
     else:
-        draft.update(thresholds=[])
+        forget_numbers("thresholds")
 
 
 def _horizons(roles: Roles, models: list[Model]) -> list[Duration]:
     default = ", ".join(draft.get("horizons") or map(str, usual_times(models[0])[-1:]))
     label = "Risk by when? (horizon)"
     typed = draft.widget(st.text_input, label, "_horizons", default, placeholder="For example 5y, or 30d, 1y")
-    draft.update(horizons=parse_horizons(typed or ""))
-    horizons = [Duration.parse(text, roles.time_unit) for text in draft.get("horizons")]
+    texts, horizons = [], []
+    with shown_refusal():
+        horizons = [Duration.parse(text, roles.time_unit) for text in parse_horizons(typed or "")]
+        texts = parse_horizons(typed or "")
+    draft.update(horizons=texts)
     choices = [dict(choice) for choice in draft.get("models")]
     for choice, model in zip(choices, models, strict=True):
         if model.gives_risk and not model.times:

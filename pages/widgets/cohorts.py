@@ -32,8 +32,8 @@ def uploaded_cohort(label: str, key: str) -> str | None:
 
 
 def second_cohort(label: str, key: str) -> str | None:
-    """A new file or one used before. The draft holds it under `key`."""
-    if source := uploaded_cohort(label, key):
+    """A new file or one used before. The draft holds it under `key`, and another study starts with an empty box."""
+    if source := uploaded_cohort(label, f"{key}:{draft.token(f'_box:{key}')}"):
         draft.update(**{key: source})
         return source
     return ask_stored_cohort(key)

@@ -56,7 +56,7 @@ def other_columns(cohort: Cohort) -> list[str]:
 
 def chosen_models() -> list[Model]:
     choices = [ModelChoice(**choice) for choice in draft.get("models", [])]
-    key = [(choice.kind, choice.source) for choice in choices]
+    key = [choice.model_copy(update={"horizon": None}) for choice in choices]
     return draft.remembered("models", key, lambda: [open_choice(choice) for choice in choices])
 
 
@@ -79,6 +79,14 @@ def current_study(**changes: Any) -> Study:
     return make_study(draft.settings() | changes)
 
 
+def changed_since(earlier: dict[str, Any]) -> bool:
+    """Whether the draft is no longer the study of these settings. Merely opening a page writes its defaults."""
+    try:
+        return earlier != draft.settings() and make_study(earlier) != make_study(draft.settings())
+    except InputError:
+        return True
+
+
 def current_preparation() -> Preparation:
     """The study's checks, and the rows that can be analysed."""
     study = current_study()
@@ -98,5 +106,5 @@ def step_after_mapping() -> tuple[str, str]:
 def step_after_model() -> str:
     """The mapping step is passed over when the columns fit the models as they are."""
     cohort, inputs = current_cohort(), chosen_inputs()
-    unmatched = draft.remembered("unmatched", cohort, lambda: open_questions(cohort, inputs))
+    unmatched = draft.remembered("unmatched", (cohort, inputs), lambda: open_questions(cohort, inputs))
     return "mapping" if unmatched else step_after_mapping()[0]

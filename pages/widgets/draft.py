@@ -4,6 +4,7 @@ The draft is saved in the store. Its keys are the settings of a study, and the a
 with an underscore. Whatever may describe patients is on the draft's desk instead, which is never saved and expires.
 """
 
+import json
 import secrets
 from collections.abc import Callable, Mapping
 from datetime import date
@@ -23,10 +24,24 @@ def attach() -> None:
         refuse_newer_store()
         found = load_draft(wanted := st.query_params.get("draft", ""))
         identifier = wanted if found or has_desk(wanted) else secrets.token_hex(16)
-        st.session_state.update(draft=found, draft_id=identifier, draft_epoch=0)
+        st.session_state.update(draft=found, draft_id=identifier, draft_epoch=0, tab=secrets.token_hex(8))
+    else:
+        _follow_other_tabs()
+    if st.session_state.pop("changed elsewhere", False):
+        st.warning("This study was changed in another tab. It is shown as it is now, so check it and try again.")
     st.session_state["desk"] = open_desk(st.session_state["draft_id"])
     if st.query_params.get("draft") != st.session_state["draft_id"]:
         st.query_params["draft"] = st.session_state["draft_id"]
+
+
+def _follow_other_tabs() -> None:
+    """Tabs with one address share a draft. A click that was made while looking at other settings is dropped."""
+    stored, shown = load_draft(st.session_state["draft_id"]), json.loads(json.dumps(settings()))
+    if stored.get("_saved_by") != st.session_state["tab"]:
+        st.session_state["draft"] = stored
+        if settings() != shown:
+            st.session_state.update({"draft_epoch": st.session_state["draft_epoch"] + 1, "changed elsewhere": True})
+            st.rerun()
 
 
 def address() -> dict[str, str]:
@@ -43,9 +58,29 @@ def get(key: str, default: Any = None) -> Any:
 
 
 def update(**changes: Any) -> None:
-    if any(key not in st.session_state["draft"] or get(key) != value for key, value in changes.items()):
-        st.session_state["draft"].update(changes)
-        save_draft(st.session_state["draft_id"], st.session_state["draft"])
+    """A widget that shows one of these keys takes up its new value."""
+    for key in _change(changes):
+        st.session_state.pop(_widget_key(key), None)
+
+
+def _change(changes: dict[str, Any]) -> list[str]:
+    draft = st.session_state["draft"]
+    if changed := [key for key, value in changes.items() if key not in draft or draft[key] != value]:
+        _save(draft | changes)
+    return changed
+
+
+def _save(changed: dict[str, Any]) -> None:
+    """Streamlit may interrupt a page at any use of its state, so none comes between holding and saving the change."""
+    draft, identifier, tab = (st.session_state[name] for name in ("draft", "draft_id", "tab"))
+    draft.update(changed)
+    for key in draft.keys() - changed.keys():
+        del draft[key]
+    save_draft(identifier, changed | {"_saved_by": tab})
+
+
+def _widget_key(key: str) -> str:
+    return f"{st.session_state['draft_epoch']}:{key}"
 
 
 def start_over(settings: dict[str, Any]) -> None:
@@ -78,8 +113,8 @@ def forget(digest: str) -> None:
 
 def _replace(draft: dict[str, Any]) -> None:
     """A new epoch has every widget read its value afresh."""
-    st.session_state.update(draft=draft, draft_epoch=st.session_state["draft_epoch"] + 1)
-    save_draft(st.session_state["draft_id"], draft)
+    st.session_state["draft_epoch"] += 1
+    _save(draft)
 
 
 def leave_unfinished(name: str, what: str) -> None:
@@ -102,7 +137,7 @@ def widget(
 
     A kept choice that is no longer offered is dropped. A form holds values back in the browser, so use none.
     """
-    state = f"{st.session_state['draft_epoch']}:{key}"
+    state = _widget_key(key)
     value = st.session_state.get(state, desk().values.get(key, default) if private else get(key, default))
     if "options" in options and not options.get("accept_new_options"):
         offered = [*options["options"], *([None] if options.get("index", 0) is None else [])]
@@ -117,7 +152,7 @@ def widget(
     if private:
         desk().values[key] = chosen
     else:
-        update(**{key: chosen.isoformat() if isinstance(chosen, date) else chosen})
+        _change({key: chosen.isoformat() if isinstance(chosen, date) else chosen})
     return chosen
 
 

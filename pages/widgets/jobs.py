@@ -1,13 +1,21 @@
 """Shows a job's progress until it ends."""
 
-from typing import Any
+import copy
+from typing import Any, NoReturn
 
 import streamlit as st
 
-from ...core.jobs.jobs import cancel_job, job_state
+from ...core.jobs.jobs import cancel_job, job_state, start_job
+from ..shell.navigation import go_to
 from . import draft
 from .controls import advice
 from .text import literal
+
+
+def validate_and_show(request: dict[str, Any]) -> NoReturn:
+    """The Results page says so when the settings are no longer those of this moment."""
+    draft.update(_job=start_job("validate", request), _started_with=copy.deepcopy(draft.settings()))
+    go_to("results")
 
 
 def await_job(key: str) -> dict[str, Any] | None:

@@ -5,10 +5,12 @@ from typing import Any
 import streamlit as st
 
 from ...core.intake.first_look import has_repeats, likely_event_code, likely_roles, outcome_codes
+from ...core.intake.typed_rules import with_missing_codes
 from ...core.study.data import END_DATES, EVENT_FROM_DATES, TIME_FROM_DATES
 from ...data.cohort import Cohort
 from ...data.durations import DAYS
 from ...data.errors import quoted
+from ...data.mapping.rules import Shaping
 from . import draft
 from .text import literal
 
@@ -27,9 +29,11 @@ _REPEATS = {
 }
 
 
-def ask_roles(cohort: Cohort) -> list[str]:
-    """The roles go into the draft. Returns the outcome's codes that mean 'not known'."""
+def ask_roles(cohort: Cohort) -> None:
+    """The roles go into the draft, and so do the outcome's codes that mean 'not known'."""
     unknown = _outcome(cohort)
+    if event := draft.get("event"):
+        draft.update(mapping=with_missing_codes(Shaping(mapping=draft.get("mapping", {})), event, unknown))
     _follow_up(cohort)
     identifier = draft.get("id")
     if identifier and draft.get("_purpose") == "follow":
@@ -41,7 +45,6 @@ def ask_roles(cohort: Cohort) -> list[str]:
         draft.update(_repeats_open=not chosen)
     else:
         draft.update(repeated_rows=None, _repeats_open=False)
-    return unknown
 
 
 def ask_rarer_roles(cohort: Cohort) -> None:
@@ -108,5 +111,7 @@ def _follow_up(cohort: Cohort) -> None:
     if time == TIME_FROM_DATES:
         for cell, (key, (label, about)) in zip(st.columns(4), _DATES.items(), strict=True):
             _column(cell, cohort, label, key, help=about, accept_new_options=key == "extract_date")
-    elif not time:
-        draft.update(horizons=[], **dict.fromkeys(END_DATES))
+    else:
+        draft.update(**dict.fromkeys(END_DATES))
+    if not time:
+        draft.update(horizons=[])

@@ -141,3 +141,47 @@ def test_the_checks_page_settles_stops_by_a_remedy_or_a_reason(screen, simulate)
     page.press("divide by 100").set("Why?", "Agreed").press("Override")
     assert not page.error and not page.find("Run the").disabled
     assert page.draft["overrides"] == {"own_rule": "Agreed"}
+
+
+def test_a_study_that_a_stored_cohort_replaced_can_be_returned_to(screen, simulate):
+    first, second = stored(simulate(60)), stored(simulate(70))
+    page = screen("cohort", cohort=first, event="died_5y", models=RISK).set("used before", second)
+    assert page.press("Return to the study").draft["cohort"] == first
+
+
+def test_a_removed_column_takes_its_conversion_and_name_with_it(screen, simulate):
+    cohort = stored(simulate().assign(risk=lambda d: 100 * d.risk))
+    page = screen("checks", cohort=cohort, event="died_5y", models=RISK, model_name="Ours").press("divide by 100")
+    page.turn_to("model").press("Remove").set("Its values are", "percent").set("Column", "risk")
+    assert (page.draft["mapping"], page.draft["model_name"]) == ({}, "")
+
+
+def test_what_the_cohort_page_shows_holds_without_being_confirmed_again(screen):
+    frame = pd.DataFrame({"years": range(1, 10), "status": ["alive", "relapse", "died"] * 3})
+    roles = {"event": "status", "event_value": "relapse", "time": "years", "extract_date": "2020-01-01"}
+    page = screen("cohort", cohort=stored(frame), time_unit="years", **roles).set("not known", ["died"])
+    assert page.draft["mapping"] and not page.set("not known", []).draft["mapping"]
+    assert page.draft["extract_date"] is None
+
+
+def test_text_that_cannot_be_read_leaves_no_earlier_value_in_the_study(screen, simulate):
+    page = screen("study", cohort=stored(simulate(60)), event="death", time="years", time_unit="years", models=RISK)
+    assert "1 patient in 1,000" in page.set("by when", "5y").set("At what risk", "0.1").warning[0].value
+    assert page.set("At what risk", "150").press("Check the data").went_to is None
+    page.set("by when", "1,5y")
+    assert (page.draft["thresholds"], page.draft["horizons"], len(page.error)) == ([], [], 2)
+
+
+def test_a_second_cohort_does_not_pass_to_the_next_study(screen, simulate):
+    settings = {"cohort": stored(simulate(60)), "event": "died_5y"}
+    page = screen("modelling.develop", **settings).upload("b.csv", simulate(70).to_csv().encode(), "same columns")
+    assert page.draft["_external"]
+    page.session_state["settings"] = dict(settings)
+    assert not page.run().draft["_external"]
+
+
+def test_a_score_that_runs_the_other_way_is_not_taken_for_the_last_studys(screen, simulate):
+    settings, score = {"cohort": stored(simulate(60)), "event": "died_5y"}, {"kind": "score", "source": "age"}
+    page = screen("model", models=[score], **settings)
+    page.session_state["settings"] = settings | {"models": [score | {"direction": "lower"}]}
+    assert "lower meaning more at risk" in page.run().caption[0].value

@@ -84,3 +84,18 @@ def test_a_server_removes_the_uploads_of_a_killed_one_and_leaves_none(screen, st
         screen(form).upload("a.csv", ROWS, "Cohort")
         assert holding(store, b"MRN001")
     assert not holding(store, b"MRN001")
+
+
+def test_a_click_on_settings_that_another_tab_has_changed_is_dropped(filled):
+    filled.reloaded().set("Title", "Falls")
+    filled.press("Clear")
+    assert "another tab" in filled.warning[0].value and filled.values("Title", "Patient") == ["Falls", "Aged 93"]
+    assert not filled.press("Clear").warning and filled.reloaded().values("Title", "Patient") == ["Falls", ""]
+
+
+def test_a_draft_deleted_with_its_cohort_is_not_written_back_by_an_open_tab(screen, simulate, store):
+    source = save_cohort(cohort_from_frame(simulate(20), "ours"))
+    page = screen(form, cohort=source)
+    delete_cohort("ours")
+    page.set("Title", "Sepsis")
+    assert not holding(store / "drafts", source.encode())

@@ -22,6 +22,7 @@ from ....models.formula.transcription import (
     without_reference,
 )
 from .. import draft
+from ..controls import advice
 from ..downloads import logged_download
 from ..text import literal
 from .patient_form import ask_horizon, ask_patient
@@ -47,7 +48,7 @@ def coefficient_form(key: str, cohort: Cohort | None = None) -> str | None:
         model = _model(rows, _inputs(rows, known, key), key)
         model = model and _proved(model, key)
     except InputError as error:
-        st.warning(literal(error))
+        st.warning(advice(error))
         return None
     if model is None:
         return None

@@ -15,6 +15,7 @@ from ....models.loading import load_model
 from ....models.model import Model
 from ...shell.navigation import go_to
 from .. import draft
+from ..controls import advice
 from ..document import show_blocks
 from ..downloads import logged_download, patient_download
 from ..text import literal
@@ -41,7 +42,7 @@ def upload_model(key: str) -> str | None:
     event = draft.widget(more.text_input, "The class that means the event", f"{own}:event", "")
     model = draft.remembered("uploaded model", (upload, names, event), lambda: _read(upload, names, event))
     if isinstance(model, str):
-        st.error(literal(model))
+        st.error(advice(model))
         return None
     unit, baseline = None, []
     if model.lacks_time_unit:
