@@ -9,8 +9,8 @@ from ..core.report.document import Bullets, Table
 from ..core.report.sections.patients.quality import missingness_figure
 from ..core.study.data import EVENT_FROM_DATES
 from ..core.study.study import Study, make_study
-from ..data.errors import quoted
-from .shell.navigation import PagePlan, next_step
+from ..data.errors import InputError, quoted
+from .shell.navigation import PagePlan, go_to, next_step, show_failure
 from .widgets import draft
 from .widgets.current import amend_mapping, current_models, current_preparation
 from .widgets.document import show_blocks
@@ -24,7 +24,13 @@ MOST_SHOWN = 40
 
 def checks_page() -> None:
     st.title("Data checks")
-    prepared = current_preparation()
+    try:
+        prepared = current_preparation()
+    except InputError as error:
+        show_failure(error)
+        if next_step("Back to the study"):
+            go_to("study")
+        return
     study = prepared.study
     st.caption(literal(_subject(study, prepared.supplied.name)))
     stops = [finding for finding in prepared.findings if finding.severity == "stop"]
@@ -61,7 +67,8 @@ def _subject(study: Study, cohort: str) -> str:
     within = f" within {', '.join(study.horizons)}" if study.horizons else ""
     code = f" = {study.event_value}" if study.event_value and study.event != EVENT_FROM_DATES else ""
     rules = "".join(f" '{name}': {rule}." for name, rule in study.mapping.items())
-    return f"{models} on {cohort}, for '{study.outcome_column()}'{code}{within}.{rules}"
+    repeated = f" It predicts anew over '{study.measured_at}', as set on Follow patients." if study.measured_at else ""
+    return f"{models} on {cohort}, for '{study.outcome_column()}'{code}{within}.{repeated}{rules}"
 
 
 def _earlier_run(study: Study) -> tuple[str | None, str]:

@@ -56,7 +56,8 @@ def _questions(supplied: Cohort, settings: DataSettings) -> dict[str, ColumnRule
     taken = [name for name in (settings.id, settings.event, settings.time) if name]
     if answers := match_inputs(cohort, inputs, "mapping", taken):
         heading.write(
-            "These inputs do not fit the cohort as it is. Check each proposal: none is used until you confirm."
+            "These inputs do not fit the cohort as it is. Check each proposal: none is used until you confirm. If the "
+            "file lacks an input, work it out under “New columns” below, or bring a file that has it."
         )
     else:
         heading.write("No columns need matching. Go on, unless some patients should be left out.")

@@ -34,6 +34,7 @@ _SCALES = {
     "risk": {"probability": "From 0 to 1", "percent": "Percent, from 0 to 100"},
     "score": {"points": "Points", "percentile": "Percentiles"},
 }
+_WHICH_WAY = "Which scores mean more at risk?"
 _DIRECTIONS = {"higher": "Higher", "lower": "Lower"}
 
 
@@ -57,6 +58,8 @@ def _chosen() -> None:
             words.markdown(f"**{literal(model.title or model.name)}** · {'comparator' if place else 'under review'}")
             inputs = [variable.label or name for name, variable in model.inputs.items()]
             words.caption(literal(f"Uses {quoted(inputs, 30)}." if model.recomputable else model.method))
+            if draft.get("models")[place]["kind"] == "score":
+                _direction(place)
             if model.description:
                 about_model(model, f"about:{place}")
         if action.button("Remove", key=f"remove:{place}", width="stretch"):
@@ -64,17 +67,35 @@ def _chosen() -> None:
             st.rerun()
 
 
+def _direction(place: int) -> None:
+    """It can still be changed here, since it is often the checks that show it to be wrong."""
+    choices = [dict(choice) for choice in draft.get("models")]
+    before = choices[place].pop("direction", "higher")
+    key = f"_direction:{choices[place]['source']}"
+    if (chosen := draft.choice(st.radio, _WHICH_WAY, key, _DIRECTIONS, before, horizontal=True)) != before:
+        choices[place] |= {"direction": chosen} if chosen == "lower" else {}
+        draft.update(models=choices)
+        if not place:
+            _forget_cutoffs()
+        st.rerun()
+
+
+def _forget_cutoffs() -> None:
+    for key in ("tier_cutoffs", "alert_thresholds"):
+        forget_numbers(key)
+
+
 def _remove(place: int) -> None:
     """What was said of this model alone goes with it."""
     choices = list(draft.get("models"))
     removed = choices.pop(place)
     draft.update(models=choices)
+    draft.reset("_direction:")
     if removed["kind"] != "model":
         draft.update(mapping=without_conversion(data_settings(), removed["source"]))
     if not place:
         draft.update(model_name="", model_version="")
-        for key in ("tier_cutoffs", "alert_thresholds"):
-            forget_numbers(key)
+        _forget_cutoffs()
 
 
 def _add(cohort: Cohort) -> None:
@@ -103,7 +124,7 @@ def _column(cohort: Cohort, kind: str) -> ModelChoice | None:
 
     declared = {"kind": kind, "scale": ask("Its values are", "scale", _SCALES[kind])}
     if kind == "score":
-        declared["direction"] = ask("Which scores mean more at risk?", "direction", _DIRECTIONS)
+        declared["direction"] = ask(_WHICH_WAY, "direction", _DIRECTIONS)
     taken = [choice["source"] for choice in draft.get("models", [])]
     offered = [name for name in other_columns(cohort) if name not in taken]
     column = draft.widget(

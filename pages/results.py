@@ -25,9 +25,11 @@ def results_page() -> None:
         send_back("There are no results yet.", "Start with a cohort or an example", "home")
     with choice:
         run = choose_run("Run", "_run", runs, label_visibility="collapsed")
+    if finished:
+        draft.update(_standing=run.model, _reviewed=run.id)  # The committee's pages open on what was just run.
     own = run.id == draft.get("_own_run")
     in_hand = own and not changed_since(draft.get("_ran_with") or draft.settings())
-    if draft.get("cohort") and draft.get("models") and not in_hand:
+    if not in_hand and (own or (draft.get("cohort") and draft.get("models"))):
         _not_in_hand(changed=own)
     with st.container(horizontal=True):
         report_downloads(run.id)

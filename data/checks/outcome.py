@@ -14,6 +14,7 @@ from .check import Check, Inspection, NotApplicable, Problem, Skipped
 
 FEW_EVENTS = 100
 FEW_AT_RISK = 20
+_NO_EVENT = {"alive", "living", "survived", "survivor", "censored", "no event", "event-free", "none"}
 _MOST_CODES_SHOWN = 10
 
 
@@ -67,6 +68,9 @@ def _outcome_coding(study: Inspection) -> Iterator[Problem]:
             name,
             study.expect.not_among(column, declared) if declared else int(column.count()),
         )
+    elif coding.event_value.casefold() in _NO_EVENT:
+        message = f"The event is '{coding.event_value}' in '{name}', which usually means that it did not happen."
+        yield Problem(message, "If so, every result is wrong.", "Check --event-value.", name, mild=True)
 
 
 def _unused_codes(study: Inspection) -> Iterator[Problem]:

@@ -80,7 +80,7 @@ def _time_unit(study: Inspection) -> Iterator[Problem]:
         )
     else:
         return
-    fix = f"Give --time-unit {likely}, if that is its unit." if likely and likely != unit else "Check --time-unit."
+    fix = f"If it is in {likely}, give --time-unit {likely}." if likely and likely != unit else "Check --time-unit."
     message = f"Follow-up in '{name}' {'may not be' if mild else 'does not seem to be'} in {unit}: {evidence}."
     yield Problem(message, "The model would be judged at the wrong time.", fix, name, mild=mild)
 

@@ -135,7 +135,7 @@ def advice(message: object) -> str:
         if place := control.label and _place(control):
             places.setdefault(place, []).append(f"“{control.label}”")
     where = [f"{' and '.join(labels)} {'are' if labels[1:] else 'is'} {place}." for place, labels in places.items()]
-    return literal("\n".join([_WITH_VALUE.sub(_by_label, text), *where]))
+    return literal(f"{_WITH_VALUE.sub(_by_label, text)}\n{' '.join(where)}".strip())
 
 
 def controls_named(text: str) -> list[Control]:

@@ -28,7 +28,7 @@ def attach() -> None:
     else:
         _follow_other_tabs()
     if st.session_state.pop("changed elsewhere", False):
-        st.warning("This study was changed in another tab. It is shown as it is now, so check it and try again.")
+        st.bottom.warning("The study was changed in another tab, and is now shown as it is. Check it, and try again.")
     st.session_state["desk"] = open_desk(st.session_state["draft_id"])
     if st.query_params.get("draft") != st.session_state["draft_id"]:
         st.query_params["draft"] = st.session_state["draft_id"]

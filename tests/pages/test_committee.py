@@ -10,7 +10,6 @@ from cohortlens.core.store.decisions import list_decisions
 from cohortlens.core.store.runs import save_run
 from cohortlens.core.study.study import make_study
 from cohortlens.core.workflow import run_study
-from cohortlens.pages import checks
 from cohortlens.pages.committee import monitor
 from cohortlens.pages.widgets import jobs
 
@@ -58,7 +57,7 @@ def test_deleting_a_cohort_keeps_its_report_and_removes_its_waiting_upload(scree
 
 def test_a_new_extract_that_a_check_stops_is_settled_and_still_compared(screen, run, simulate, monkeypatch):
     orders = []
-    for module in (monitor, checks):
+    for module in (monitor, jobs):
         monkeypatch.setattr(module, "start_job", lambda kind, order: orders.append(order) or "job")
     monkeypatch.setattr(jobs, "job_state", lambda job: SimpleNamespace(status="failed", message="No column 'risk'."))
     later = simulate(seed=1).rename(columns={"risk": "risk v2"}).to_csv(index=False).encode()
@@ -68,6 +67,18 @@ def test_a_new_extract_that_a_check_stops_is_settled_and_still_compared(screen, 
     page.turn_to("study").set("At what risk", "33").turn_to("checks").press("Run the")
     assert [order["follows"] for order in orders] == [run, run, None]
     assert orders[1]["study"]["mapping"]["risk"]["source"] == "risk v2"
+
+
+def test_results_say_when_the_settings_are_no_longer_those_of_the_report(screen, run, cohort_file, monkeypatch):
+    monkeypatch.setattr(jobs, "start_job", lambda kind, order: "job")
+    monkeypatch.setattr(jobs, "job_state", lambda job: SimpleNamespace(status="done", result={"run": run}))
+    study = {"cohort": str(cohort_file), "event": "died_5y", "models": [{"kind": "risk", "source": "risk"}]}
+    page = screen("results", **study)
+    assert "another run" in page.info[0].value
+    page.turn_to("checks").press("Run the").turn_to("study").turn_to("results")
+    assert not page.info and not page.warning and page.find("Recalibrate") and page.draft["_reviewed"] == run
+    page.turn_to("study").set("At what risk", "33").turn_to("results")
+    assert "changed since" in page.warning[0].value and "Recalibrate" not in [button.label for button in page.button]
 
 
 def test_the_study_page_takes_a_policy_edits_it_and_keeps_it(screen, cohort_file):

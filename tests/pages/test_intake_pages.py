@@ -185,3 +185,21 @@ def test_a_score_that_runs_the_other_way_is_not_taken_for_the_last_studys(screen
     page = screen("model", models=[score], **settings)
     page.session_state["settings"] = settings | {"models": [score | {"direction": "lower"}]}
     assert "lower meaning more at risk" in page.run().caption[0].value
+
+
+def test_a_score_that_runs_backwards_is_turned_round_on_the_model_page(screen, simulate):
+    cohort, models = stored(simulate().assign(fit=lambda d: -d.risk)), [{"kind": "score", "source": "fit"}]
+    page = screen("checks", cohort=cohort, event="died_5y", models=models).press("Go to Model")
+    assert not page.turn_to("model").set("Which scores mean", "lower").turn_to("checks").error
+
+
+def test_alive_as_the_event_is_queried(screen, simulate):
+    cohort = stored(simulate().assign(status=lambda d: d.death.map({0: "Alive", 1: "Dead"})))
+    roles = {"event": "status", "event_value": "Alive", "time": "years", "time_unit": "years", "horizons": ["5y"]}
+    warnings = screen("checks", cohort=cohort, models=RISK, **roles).warning
+    assert any("usually means that it did not happen" in warning.value for warning in warnings)
+
+
+def test_settings_that_the_checks_refuse_lead_back_to_the_study(screen, simulate):
+    page = screen("checks", cohort=stored(simulate(60)), event="died_5y", models=RISK, monitor_by="age")
+    assert page.error and page.press("Back to the study").went_to == "study"
