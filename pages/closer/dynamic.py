@@ -36,10 +36,13 @@ def dynamic_page() -> None:
     cohort, model = current_cohort(), current_models()[0]
     if not (draft.get("id") and any(map(draft.get, ("time", *END_DATES)))):
         send_back("Following patients needs a column for the patient and one for follow-up.", "Set the roles", "cohort")
-    folded = st.session_state.setdefault(f"dynamic_folded:{cohort.digest}", bool(draft.get("measured_at")))
+    answered = draft.get("_dynamic_answered", bool(draft.get("measured_at")))
+    folded = st.session_state.setdefault(f"dynamic_folded:{cohort.digest}", answered)
     with st.expander("Measurements, windows and alerts", expanded=not folded):
         study = _ask_study(cohort, model)
+    draft.update(_dynamic_answered=study is not None)
     if study is None:
+        st.info("Above, say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return
     with st.spinner("Predicting at each landmark"):
         tracking = draft.remembered("tracking", study, lambda: track(study, supplied_cohort(), [model]))
@@ -95,7 +98,6 @@ def _ask_study(cohort: Cohort, model: Model) -> Study | None:
     else:
         draft.update(start=None)
     if (other := _other_outcome(cohort)) is None or not (when and draft.get("horizons")):
-        st.info("Say when each row was measured, how far ahead to predict, and how follow-up ended.")
         return None
     return dynamic_study(draft.settings() | other, model)
 

@@ -32,7 +32,7 @@ def test_following_patients_asks_what_the_other_outcome_means(screen, tmp_path, 
     roles = {"id": "id", "event": "died", "time": "stay", "time_unit": "years", "horizons": ["1y"]}
     models = [{"kind": "model", "source": str(formula_file)}]
     page = screen("closer.dynamic", cohort=str(tmp_path / "long.csv"), models=models, **roles).set("measured", "day")
-    assert not page.get("plotly_chart")
+    assert not page.get("plotly_chart") and page.reloaded().expander[0].proto.expanded
     page.set("whose outcome is", "competing")
     assert page.find("highest peak").options[-1] == "0 · Competing event at 3 years"
     page = page.set("identifier", "2").set("Explain the prediction", 1).reloaded()
