@@ -29,7 +29,7 @@ def page_changes(visit: Visit) -> dict[str, float]:
     pages = {
         "1. Cohort": "Check their roles",
         "2. Model": "under review",
-        "Mapping and eligibility": "Every input",
+        "Mapping and eligibility": "No columns need matching",
         "3. Study": "had the event",
         "4. Checks": "The study can run",
         "Home": "Our models",

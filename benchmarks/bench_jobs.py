@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,36 @@ from cohortlens.core.store.database import store_at
 from cohortlens.core.store.models import save_model
 
 SIZES = (1_000, 100_000, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Route:
+    """A feature's way through the app from a confirmed cohort, by the words on screen. `answers` are those that its
+    forms keep under names of their own."""
+
+    after_cohort: str = "The study"
+    page: str = ""
+    ready: str = ""
+    button: str = ""
+    download: str = "Download the PDF"
+    answers: dict[str, str] = field(default_factory=dict)
+
+
+ROUTES = {
+    "validate": Route(page="checks", ready="The study can run", button="Run the validation"),
+    "check": Route(page="checks", ready="The study can run", download=""),
+    "explain": Route(page="explain", ready="How this was done", download="Download as PDF"),
+    "dynamic": Route(
+        "Download every prediction",
+        button="Validate and write",
+        answers={"_purpose": "follow", "_other_code:0": "censored"},
+    ),
+    "develop": Route(
+        "Effort",
+        button="Develop the model",
+        answers={"_purpose": "develop", "_recipe": JOBS["develop"].settings["recipe"], "_horizons": "5"},
+    ),
+}
 
 
 def through_command(feature: Feature, folder: Path) -> Cost:
@@ -50,32 +81,21 @@ def through_app(feature: Feature, folder: Path, settings: dict[str, Any]) -> Cos
 
 
 def _study(visit: Visit, feature: Feature, folder: Path, settings: dict[str, Any]) -> float:
+    route = ROUTES[feature]
+    answers = {key: value for key, value in settings.items() if key != "recipe"} | route.answers
     visit.open("cohort", "Your cohort")
     _, reading = timed(lambda: visit.upload(folder / "cohort.csv", "Check their roles"))
-    if feature == "develop":
-        typed = {"_recipe": settings["recipe"], "_horizons": settings["horizons"][0]}
-        settings = {key: settings[key] for key in settings.keys() - {"recipe"}} | typed
-    if feature == "dynamic":
-        settings = settings | {"repeated_rows": "all"}
-    visit.open("cohort", "Check their roles", **settings)
+    visit.open("cohort", "Check their roles", **answers)
     start = time.perf_counter()
-    visit.waited(visit.button("Confirm and").click, "What do you have" if feature == "develop" else "The study")
-    page, ready, go, download = {
-        "validate": ("checks", "The study can run", "Run the validation", "Download the PDF"),
-        "check": ("checks", "The study can run", None, None),
-        "explain": ("explain", "How this was done", None, "Download as PDF"),
-        "dynamic": ("dynamic", "Download every prediction", "Validate and write", "Download the PDF"),
-        "develop": ("develop", "Effort", "Develop the model", "Download the PDF"),
-    }[feature]
-    storing = time.perf_counter() - start
-    start = time.perf_counter()
-    visit.open(page, ready, **settings)
-    if go:
-        visit.button(go).click()
-        visit.reach(download)
-    if download:
-        visit.download(download)
-    return reading + storing + time.perf_counter() - start
+    visit.waited(visit.button("Confirm and").click, route.after_cohort)
+    if route.page:
+        visit.open(route.page, route.ready, **answers)
+    if route.button:
+        visit.button(route.button).click()
+        visit.reach(route.download)
+    if route.download:
+        visit.download(route.download)
+    return reading + time.perf_counter() - start
 
 
 def _predict(visit: Visit, folder: Path) -> float:
