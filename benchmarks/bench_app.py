@@ -18,6 +18,7 @@ def first_visits(visit: Visit, folder: Path) -> tuple[dict[str, float], dict[str
     working["store"] = visit.waited(visit.button("Confirm and choose the model").click, "What do you have")
     drawing["2. Model"] = visit.waited(visit.page.get_by_text("A formula file").click, "Model file")
     visit.page.locator("input[type=file]").first.set_input_files(folder / "model.json")
+    visit.reach("under review")
     drawing["3. Study"] = visit.waited(visit.button("Design the study").click, "had the event")
     working["check"] = visit.waited(visit.button("Check the data").click, "The study can run")
     visit.button("Run the validation").click()

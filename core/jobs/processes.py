@@ -1,5 +1,6 @@
 """The processes that do jobs. A server keeps one spare, with its libraries loaded, for whichever job comes next."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -16,11 +17,18 @@ _serving = threading.Event()
 @cache
 def get_ready() -> None:
     """For a server, once its first page is out: load what checks and jobs need while the user finds their file."""
-    from .rehearsal import rehearse_checks
-
     _serving.set()
     _keep_a_spare()
-    threading.Thread(target=rehearse_checks, daemon=True).start()
+    threading.Thread(target=_load_libraries, daemon=True).start()
+
+
+def _load_libraries() -> None:
+    """Streamlit collects garbage after every click, which takes 0.2 s unless the libraries' objects are set aside."""
+    from .rehearsal import rehearse_checks
+
+    rehearse_checks()
+    gc.collect()
+    gc.freeze()
 
 
 def hand_over(place: Path) -> psutil.Popen:

@@ -1,17 +1,20 @@
 """A small made-up study, run ahead of the user's so that nobody waits for libraries to load or kernels to compile."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
-from ...data.cohort import Cohort
-from ...data.reading import cohort_from_frame
+from ..assumptions.sample_size import cohort_sample_size
 from ..intake.preparation import prepare
 from ..study.study import Study, make_study
 from ..workflow import run_study
 
 _ROWS = 200
 _SETTINGS = {
-    "cohort": "rehearsal",
     "id": "id",
     "event": "death",
     "time": "years",
@@ -24,15 +27,20 @@ _SETTINGS = {
 
 
 def rehearse_checks() -> None:
-    prepare(*_made_up())
+    with _made_up() as study:
+        cohort_sample_size(prepare(study))
 
 
 def rehearse_study() -> None:
-    run_study(*_made_up()).files  # noqa: B018
+    with _made_up() as study:
+        run_study(study).files  # noqa: B018
 
 
-def _made_up() -> tuple[Study, Cohort]:
+@contextmanager
+def _made_up() -> Iterator[Study]:
     random, risk = np.random.default_rng(0), np.linspace(0.1, 0.7, _ROWS)
     death, loss = random.exponential(-1 / np.log1p(-risk)), random.exponential(5, _ROWS)
     columns = {"id": np.arange(_ROWS), "risk": risk, "death": 1 * (death < loss), "years": np.minimum(death, loss)}
-    return make_study(_SETTINGS), cohort_from_frame(pd.DataFrame(columns))
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(columns).to_csv(file := Path(folder, "rehearsal.csv"), index=False)
+        yield make_study(_SETTINGS | {"cohort": str(file)})

@@ -9,7 +9,7 @@ from ...models.loading import write_model
 from ...models.model import Model
 from ..sharing.access import require
 from . import audit
-from .database import folder, home, query, scratch, transaction
+from .database import folder, home, query, reading, scratch, transaction
 from .recovery import flush
 
 TABLES = {
@@ -76,9 +76,10 @@ def find_model(reference: str) -> StoredModel | None:
 
 
 def stored_model_file(reference: str) -> Path:
-    if not (found := find_model(reference)):
-        raise InputError("The study's model is not in this store. Give the model file with --model.")
-    return home() / "models" / query("SELECT file FROM models WHERE digest = ?", found.digest)[0][0]
+    with reading():
+        if not (found := find_model(reference)):
+            raise InputError("The study's model is not in this store. Give the model file with --model.")
+        return home() / "models" / query("SELECT file FROM models WHERE digest = ?", found.digest)[0][0]
 
 
 def _select(condition: str, *parameters: object) -> list[StoredModel]:

@@ -151,6 +151,8 @@ def widget(
     chosen = make(label, key=state, **options)
     if private:
         desk().values[key] = chosen
+    elif chosen in (None, "") and key not in st.session_state["draft"]:
+        st.session_state["draft"][key] = chosen  # Not worth a write, of which a long form would make dozens.
     else:
         _change({key: chosen.isoformat() if isinstance(chosen, date) else chosen})
     return chosen
