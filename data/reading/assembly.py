@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ...validation.arrays import Flags
 from ...validation.tasks import map_here
 from ..cohort import Cohort, cached, content_digest
 from ..columns import ColumnKind
@@ -18,7 +19,7 @@ from ..errors import InputError, quoted
 from ..notes import Note
 from ..spool import Place, Spool, narrowed
 from .kinds import AMBIGUOUS_DATES, Habits, Typed, tidy, type_series, type_texts
-from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers
+from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers, subtotal_rows
 from .limits import require_size
 from .numbers import matches, parse_numbers, plain_numbers
 from .options import DecimalMark, Reading
@@ -163,18 +164,27 @@ def _patient_blocks(table: TextTable, skipped: Counter[str]) -> Iterator[Block]:
     for block in table.blocks():
         blank, headers = blank_rows(block), repeated_headers(block, table.layout.names)
         skipped.update({"empty lines": int(blank.sum()), "repeats of the header": int(headers.sum())})
-        if (dropped := blank | headers).any():
-            block = [column.filter(pa.array(~dropped)) for column in block]
+        block = _without(block, blank | headers)
         # A short block joins the one before, so that closing rows are judged together and against the rows above.
         if held is not None and len(block[0]) < 100:
             block = [pa.concat_arrays(pair) for pair in zip(held, block, strict=True)]
         elif held is not None and len(held[0]):
-            yield held
+            yield _without_subtotals(held, skipped)
         held = block
     if held is not None:
         skipped["closing totals or remarks"] = closing = closing_rows(held)
         if rows := len(held[0]) - closing:
-            yield [column[:rows] for column in held]
+            yield _without_subtotals([column[:rows] for column in held], skipped)
+
+
+def _without_subtotals(block: Block, skipped: Counter[str]) -> Block:
+    subtotals = subtotal_rows(block)
+    skipped["subtotals"] += int(subtotals.sum())
+    return _without(block, subtotals)
+
+
+def _without(block: Block, rows: Flags) -> Block:
+    return [column.filter(pa.array(~rows)) for column in block] if rows.any() else block
 
 
 def _usual_mark(block: Block, separator: str | None) -> DecimalMark | None:

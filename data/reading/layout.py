@@ -28,10 +28,13 @@ _UNIT = re.compile(
     r"|(year|month|week|day|hour|minute|point|count|date|number|text|code|score)s?|yrs?|min|einheit|单位|単位",
     re.IGNORECASE,
 )
-_SUMMARY_WORDS = "(grand |sub-?)?totals?|sum|mean|average|median|count|gesamt|summe|totaal|合计|总计|合計|平均"
+_SUMMARY_WORDS = (
+    "(grand |sub-?)?(totals?|average|count)|sum|mean|median|gesamt(ergebnis)?|summe|totaal|合计|总计|合計|総計|平均"
+)
 _TOTAL = rf"(?i)^\s*({_SUMMARY_WORDS})\s*(:.*|\(.*)?$"
+_SUBTOTAL = r"(?i)(^|\s)(sub-?)?totals?(\s|:|$)|\s(average|count|ergebnis|totaal)$|zwischensumme|小计|小計|汇总|集計"
 _STATISTIC = r"(?i)(n|s\.?d\.?|se|iqr|st(d|andard)?\.? ?(dev\w*\.?|error)?|min(imum)?|max(imum)?|missing|%):?"
-_MOST_CLOSING_ROWS = 20
+_MOST_CLOSING_ROWS, _LABEL_COLUMNS = 20, 3
 _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 60
 
 
@@ -176,3 +179,25 @@ def _names_a_total(text: str, above: pa.Array, *, set_apart: bool) -> bool:
     if not re.match(_TOTAL, text) or pc.any(pc.equal(above, text)).as_py():
         return False
     return set_apart or matches(above, r"^\s*-?\d").sum() > len(above) / 2
+
+
+def subtotal_rows(block: Block) -> Flags:
+    """Rows like 'Ward A Total' among the patients. If any row so worded could be a patient's, as with a subtotal
+    gastrectomy, the words are a level of that column."""
+    flags = np.zeros(len(block[0]), bool)
+    for place, column in enumerate(block):
+        # Searching every column of numbers would slow a wide file, and such words stand near the start of a row.
+        if place >= _LABEL_COLUMNS and _VALUE.fullmatch(column[0].as_py() or "0"):
+            continue
+        rows = np.flatnonzero(matches(column, _SUBTOTAL))
+        flags[rows] |= rows.any() and all(_sums_up(block, row, place) for row in rows if row)
+    return flags
+
+
+def _sums_up(block: Block, row: int, place: int) -> bool:
+    """Words and nothing else but numbers, where the words open the row or repeat the group above, as Excel's do."""
+    above, cells = ([(column[at].as_py() or "").strip() for column in block] for at in (row - 1, row))
+    only_numbers = all(_VALUE.fullmatch(cell) for cell in cells[:place] + cells[place + 1 :] if cell)
+    names_group = above[place] and cells[place].startswith(f"{above[place]} ") and not cells[0]
+    has_gap = any(upper and not cell for upper, cell in zip(above, cells, strict=True))
+    return bool(only_numbers and (names_group or not any(cells[:place])) and (has_gap or above[place].isdigit()))

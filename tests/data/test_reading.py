@@ -120,6 +120,34 @@ def test_whatever_is_passed_over_is_noted(read):
     assert "above the header" in notes and "empty line" in notes and "totals" in notes
 
 
+@pytest.mark.parametrize(
+    "subtotal", [",{ward} Total,,{deaths}", "Subtotal,,,{deaths}", "Total for {ward},,1300,", ",{ward} 汇总,,{deaths}"]
+)
+@pytest.mark.parametrize("wards", [["North", "South", "East"], ["1", "2", "3"]])
+def test_subtotals_among_the_patients_are_passed_over(read, subtotal, wards):
+    groups = {
+        ward: "".join(f"{n}{i},{ward},{60 + i},{int(i == n)}\n" for i in range(9)) for n, ward in enumerate(wards, 1)
+    }
+    summed = "".join(rows + subtotal.format(ward=ward, deaths=1) + "\n" for ward, rows in groups.items())
+    cohort = read(f"id,ward,age,death\n{summed},Grand Total,,3\n")
+    assert cohort.digest == read("id,ward,age,death\n" + "".join(groups.values())).digest
+    assert "subtotals (3)" in " ".join(map(str, cohort.notes))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,surgery,age,death\n1,Partial,60,0\n2,Subtotal,,1\n3,Partial,62,0\n",
+        "id,surgery,age,death\n1,Hip,60,0\n2,Total Hip,,1\n3,Hip,62,0\n",
+        "surgery,age,death\nPartial,60,0\nSubtotal,,1\nPartial,61,0\nSubtotal,70,1\nPartial,62,0\n",
+        "surgery,sex,remnant\nPartial,F,30\nTotal,M,\nPartial,M,40\n",
+        "surgery,age,remnant\nPartial,60,30\nTotal,61,\nTotal,62,\nPartial,63,40\n",
+    ],
+)
+def test_patients_whose_operation_was_total_or_subtotal_are_kept(read, text):
+    assert read(text).rows == text.count("\n") - 1
+
+
 def test_a_last_patient_whose_level_is_total_is_kept(read):
     assert read("surgery,age,death\n" + "Partial,60,0\nTotal,70,1\n" * 5).rows == 10
     assert read("age,surgery,death\n" + "60,Partial,0\n" * 5 + "70,Total,1\n").rows == 6
