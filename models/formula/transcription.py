@@ -77,6 +77,12 @@ def read_baseline(entries: Sequence[str]) -> dict[str, Any]:
     return {"time_unit": unit, "baseline_survival": {time.to(unit): value for time, value in curve.items()}}
 
 
+def mean_predictor(means: Mapping[Row, float | None]) -> float | None:
+    """The average patient's linear predictor from each term's mean, or None while one is not known."""
+    known = [row.coefficient * mean for row, mean in means.items() if mean is not None]
+    return sum(known) if len(known) == len(means) else None
+
+
 def transcribed_model(
     name: str,
     link: str,

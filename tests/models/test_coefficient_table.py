@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cohortlens.data.errors import InputError
 from cohortlens.models.examples import one_patient
 from cohortlens.models.formula.coefficient_table import Row, read_table
-from cohortlens.models.formula.transcription import proved, table_inputs, transcribed_model
+from cohortlens.models.formula.transcription import mean_predictor, proved, table_inputs, transcribed_model
 
 # As R prints its fits to the survival package's gbsg data.
 R_COX = """Call:
@@ -216,3 +216,9 @@ def test_coefficients_are_read_as_printed(values, separator):
 def test_any_text_gives_a_model_or_a_message(text):
     with contextlib.suppress(InputError):
         assert built(f"Term\tcoef\n{text}", "cox").inputs is not None
+
+
+def test_the_average_patient_s_predictor_needs_every_term_s_mean():
+    age, male = Row("Age", "age", 0.05), Row("Male", 'sex == "M"', 0.4)
+    assert mean_predictor({age: 60, male: 0.5}) == pytest.approx(3.2)
+    assert mean_predictor({age: 60, male: None}) is None

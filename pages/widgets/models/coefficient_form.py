@@ -15,6 +15,7 @@ from ....models.formula.model import FormulaModel
 from ....models.formula.printed_terms import Known
 from ....models.formula.transcription import (
     known_columns,
+    mean_predictor,
     printed_levels,
     proved,
     table_inputs,
@@ -153,8 +154,7 @@ def _centre(rows: list[Row], key: str) -> float | None:
         return mean
     with st.expander("Or the mean of each term"):
         terms = [row for row in rows if row.coefficient]
-        means = [_number(st, literal(r.term), f"{key}:mean:{r.term}") for r in terms]
-    return None if None in means else sum(row.coefficient * (m or 0) for row, m in zip(terms, means, strict=True))
+        return mean_predictor({row: _number(st, literal(row.term), f"{key}:mean:{row.term}") for row in terms})
 
 
 def _proved(model: FormulaModel, key: str) -> FormulaModel | None:
