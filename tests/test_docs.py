@@ -62,7 +62,8 @@ def options_of(command):
 def test_commands_parse(page):
     for words in command_lines(PAGES[page]):
         command, arguments = command_of(words)
-        command.make_context("cohortlens", arguments + ["--out", "out"] * ("..." in words and "--out" not in words))
+        arguments += ["--out", "out"] * ("..." in words and "--out" not in words)
+        assert command.make_context("cohortlens", arguments).args == []
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -110,6 +111,7 @@ def test_python_runs(page, simulate, tmp_path, monkeypatch):
     names |= {"X_train": inputs, "X": inputs[:5], "B": inputs[5:25]}
     for text in blocks(PAGES[page], "python"):
         exec(compile(text, page, "exec"), names)
+    assert len(names["report" if "report" in names else "found"].values)
 
 
 def anchors(text):
