@@ -190,7 +190,7 @@ def subtotal_rows(block: Block) -> Flags:
         if place >= _LABEL_COLUMNS and _VALUE.fullmatch(column[0].as_py() or "0"):
             continue
         rows = np.flatnonzero(matches(column, _SUBTOTAL))
-        flags[rows] |= rows.any() and all(_sums_up(block, row, place) for row in rows if row)
+        flags[rows] |= rows.any() and all(_sums_up(block, int(row), place) for row in rows if row)
     return flags
 
 
