@@ -13,8 +13,8 @@ from .widgets import draft
 from .widgets.current import current_cohort, current_models
 
 
-def study_page() -> None:
-    st.title("The study")
+@draft.saved_once()
+def _panels() -> None:
     cohort, models = current_cohort(), current_models()
     found: list[Panel] = sorted(discover(panels.__name__, "PANEL"), key=lambda panel: panel.order)
     for heading in get_args(Heading):
@@ -24,6 +24,11 @@ def study_page() -> None:
             for panel in (panel for panel in found if panel.heading == heading):
                 with st.expander(panel.title) if panel.title else st.container():
                     panel.draw(cohort, models)
+
+
+def study_page() -> None:
+    st.title("The study")
+    _panels()
     waiting = ["Say by when the risk is predicted."] if draft.get("time") and not draft.get("horizons") else []
     waiting += draft.unfinished()
     note = f"**{' '.join(waiting)}**" if waiting else "Everything that is folded away is optional."

@@ -6,7 +6,9 @@ with an underscore. Whatever may describe patients is on the draft's desk instea
 
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
 from typing import Any, TypeVar
 
@@ -17,6 +19,7 @@ from ...core.store.desks import Desk, has_desk, open_desk
 from ...core.store.drafts import load_draft, save_draft
 
 Value = TypeVar("Value")
+_postponed = ContextVar("postponed", default=False)
 
 
 def attach() -> None:
@@ -76,7 +79,21 @@ def _save(changed: dict[str, Any]) -> None:
     draft.update(changed)
     for key in draft.keys() - changed.keys():
         del draft[key]
-    save_draft(identifier, changed | {"_saved_by": tab})
+    if not _postponed.get():
+        save_draft(identifier, changed | {"_saved_by": tab})
+
+
+@contextmanager
+def saved_once() -> Iterator[None]:
+    """For a long form, which at first sight would write the draft once for each of its defaults."""
+    draft, identifier, tab = (st.session_state[name] for name in ("draft", "draft_id", "tab"))
+    before, earlier = dict(draft), _postponed.set(True)
+    try:
+        yield
+    finally:
+        _postponed.reset(earlier)
+        if draft != before:
+            save_draft(identifier, draft | {"_saved_by": tab})
 
 
 def _widget_key(key: str) -> str:
@@ -152,7 +169,7 @@ def widget(
     if private:
         desk().values[key] = chosen
     elif chosen in (None, "") and key not in st.session_state["draft"]:
-        st.session_state["draft"][key] = chosen  # Not worth a write, of which a long form would make dozens.
+        st.session_state["draft"][key] = chosen  # An empty box is not worth a write.
     else:
         _change({key: chosen.isoformat() if isinstance(chosen, date) else chosen})
     return chosen
