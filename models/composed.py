@@ -138,7 +138,8 @@ class ComposedModel(Model):
     def _in_blocks(self, predict: Callable[[Floats], Floats], inputs: pd.DataFrame) -> Floats:
         x = input_matrix(inputs, self.inputs)
         blocks = np.array_split(x, 1 + len(x) * max(len(self.origins), 64) // _CELLS_AT_ONCE)
-        values = np.concatenate(map_tasks(partial(_predict_block, self._chain, predict), blocks))
+        found = map_tasks(partial(_predict_block, self._chain, predict), blocks)
+        values = np.concatenate(found) if len(found) > 1 else found[0]
         values[np.isnan(x[:, [variable.missing != "model" for variable in self.inputs.values()]]).any(axis=1)] = np.nan
         return values
 

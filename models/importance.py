@@ -55,9 +55,8 @@ class _Judge:
 
     def losses(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         """For one or more copies of the cohort, one under the other: see `_losses`."""
-        predicted = self.predict(frame).reshape(-1, len(self.inputs), len(self.cases))
-        start = predicted[:, :, 0].argsort(axis=1).astype(np.uint64)
-        return _losses(np.ascontiguousarray(predicted.transpose(0, 2, 1), float), start, self.cases, self.controls)
+        predicted = np.ascontiguousarray(self.predict(frame).T, float).reshape(len(self.cases), -1, len(self.inputs))
+        return _losses(predicted, predicted[0].argsort(axis=1).astype(np.uint64), self.cases, self.controls)
 
 
 def permutation_importance(
@@ -132,13 +131,13 @@ def _losses(predicted: Floats, start: Ints, cases: Floats, controls: Floats) -> 
     The measures are those of `validation.measures`, taken here for all times at once: the order of the risks at
     one time, beginning with `start`, is all but that of the next, and under proportional hazards the same.
     """
-    copies, times, rows = predicted.shape
+    times, copies, rows = predicted.shape
     losses, terms = np.full((copies, times, 2), np.nan), np.zeros((times, 2, rows))
     beaten, ranked = np.empty(rows), np.empty(rows)
     for copy in range(copies):
         order = start[copy]
         for time in range(times):
-            values, case, control = predicted[copy, time], cases[time], controls[time]
+            values, case, control = predicted[time, copy], cases[time], controls[time]
             brier = case_total = control_total = 0.0
             for row in range(rows):
                 miss = (case[row] > 0) - values[row]

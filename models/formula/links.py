@@ -10,8 +10,9 @@ from ...validation.arrays import Floats, ratio
 def proportional_risk(score: Floats, cumulative_hazard: Floats) -> Floats:
     """1 - exp(-H0(t) exp(score)): a Cox model's risk, or a Fine-Gray model's cumulative incidence."""
     with np.errstate(over="ignore"):
-        risk = np.exp(np.minimum(score, 700))[:, None] * -cumulative_hazard
-    return np.negative(np.expm1(risk, out=risk), out=risk)
+        risk = np.multiply.outer(-cumulative_hazard, np.exp(np.minimum(score, 700)))
+    # Laid out time by time, which is how risks are read.
+    return np.negative(np.expm1(risk, out=risk), out=risk).T
 
 
 def step_at(times: Floats, values: Floats, wanted: Floats) -> Floats:
