@@ -60,20 +60,24 @@ def table_test(counts: Ints, seed: int = 0) -> tuple[str, Significance]:
     return "simulated chi-square", Significance(float(statistic), degrees, float(p_value))
 
 
-def loss_test(x: Floats, time: Floats, lost: Flags) -> Significance:
-    """Does being lost depend on x (rows by variables)? The score test of a Cox model for the time to loss, with
-    Breslow's ties. Whoever leaves for another reason at the same time has left first."""
-    times = np.unique(time[lost])
-    if not len(times):
-        return untestable("No one was lost.")
-    x = x - x.mean(axis=0)
-    passed = np.searchsorted(times, time) + lost
-    losses = np.bincount(passed[lost], minlength=len(times) + 1)[1:]
+def hazard_score(x: Floats, time: Floats, ended: Flags) -> tuple[Floats, Floats]:
+    """The score and information at zero of a Cox model on x (rows by variables), with Breslow's ties. Whoever leaves
+    for another reason at the same time has left first."""
+    times, x = np.unique(time[ended]), x - x.mean(axis=0)
+    passed = np.searchsorted(times, time) + ended
+    ends = np.bincount(passed[ended], minlength=len(times) + 1)[1:]
     totals = np.cumsum(sum_by(passed, np.column_stack([np.ones(len(x)), x]), len(times) + 1)[:0:-1], axis=0)[::-1]
-    means, exposure = totals[:, 1:] / totals[:, :1], np.append(0.0, np.cumsum(losses / totals[:, 0]))[passed]
-    score, whole = x[lost].sum(axis=0) - losses @ means, (x.T * exposure) @ x
-    sizes, directions = np.linalg.eigh(whole - (means.T * losses) @ means)
-    if not (kept := sizes > 1e-9 * np.trace(whole)).any():
+    means, exposure = totals[:, 1:] / totals[:, :1], np.append(0.0, np.cumsum(ends / totals[:, 0]))[passed]
+    return x[ended].sum(axis=0) - ends @ means, (x.T * exposure) @ x - (means.T * ends) @ means
+
+
+def loss_test(x: Floats, time: Floats, lost: Flags) -> Significance:
+    """Does being lost depend on x (rows by variables)? The score test of a Cox model for the time to loss."""
+    if not lost.any():
+        return untestable("No one was lost.")
+    score, information = hazard_score(x, time, lost)
+    sizes, directions = np.linalg.eigh(information)
+    if not (kept := sizes > 1e-9 * lost.sum() * x.var(axis=0).sum()).any():
         return untestable(_CONSTANT)
     return chi_square(np.sum((score @ directions[:, kept]) ** 2 / sizes[kept]), int(kept.sum()))
 

@@ -38,7 +38,7 @@ _PLACES = {"midpoint": "at the middle", "start": "at the start", "end": "at the 
 # These define the table's columns and what may be shown in it.
 _FIXED = {"cohort", "models", "horizons", "time_unit", "thresholds", "min_cell"}
 # The main analysis passed these checks. In other rows, as in a subgroup, what they find is a result and no mistake.
-_RESULTS = {"no_events", "horizon_beyond_follow_up", "backwards", "percent_as_probability"}
+_RESULTS = {"no_events", "horizon_beyond_follow_up", "backwards", "swapped_codes", "percent_as_probability"}
 
 
 @dataclass(frozen=True)
