@@ -19,10 +19,11 @@ from ..errors import InputError, quoted
 from ..notes import Note
 from ..spool import Place, Spool, narrowed
 from .kinds import AMBIGUOUS_DATES, Habits, Typed, tidy, type_series, type_texts
-from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers, subtotal_rows
+from .layout import Block, Layout, blank_rows, closing_rows, repeated_headers
 from .limits import require_size
 from .numbers import matches, parse_numbers, plain_numbers
 from .options import DecimalMark, Reading
+from .subtotals import subtotal_rows
 
 _ROWS_FOR_HABITS, _COLUMNS_FOR_HABITS = 1_000, 40
 

@@ -22,7 +22,7 @@ CELLS_IN_BLOCK = 500_000
 Block = list[pa.Array]
 
 _ABSENT = {*map(str.lower, MISSING), *MISSING_NUMBER}
-_VALUE = re.compile(r"[-+−<>≤≥=\" ]*[.,]?\d[-+\d.,:/'’%eETZ\"\s]*")
+VALUE = re.compile(r"[-+−<>≤≥=\" ]*[.,]?\d[-+\d.,:/'’%eETZ\"\s]*")
 _UNIT = re.compile(
     r"[-=–]+|[(\[].*[)\]]|[%°].?|\S*[a-zµμ\d²³]/[a-z\d.²]+|[ymd]{2,4}([-/.][ymd]{2,4}){2}|units?|[kmµμnc]?(g|m|l|mol)|mmhg|bpm"
     r"|(year|month|week|day|hour|minute|point|count|date|number|text|code|score)s?|yrs?|min|einheit|单位|単位",
@@ -30,11 +30,11 @@ _UNIT = re.compile(
 )
 _SUMMARY_WORDS = (
     "(grand |sub-?)?(totals?|average|count)|sum|mean|median|gesamt(ergebnis)?|summe|totaal|合计|总计|合計|総計|平均"
+    "|grand (max|min|product|stddevp?|varp?)|total g[eé]n[eé]ral"
 )
 _TOTAL = rf"(?i)^\s*({_SUMMARY_WORDS})\s*(:.*|\(.*)?$"
-_SUBTOTAL = r"(?i)(^|\s)(sub-?)?totals?(\s|:|$)|\s(average|count|ergebnis|totaal)$|zwischensumme|小计|小計|汇总|集計"
 _STATISTIC = r"(?i)(n|s\.?d\.?|se|iqr|st(d|andard)?\.? ?(dev\w*\.?|error)?|min(imum)?|max(imum)?|missing|%):?"
-_MOST_CLOSING_ROWS, _LABEL_COLUMNS = 20, 3
+_MOST_CLOSING_ROWS = 20
 _SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 50_000, 60
 
 
@@ -79,13 +79,13 @@ def _numeric_columns(filled: list[dict[int, str]]) -> set[int]:
         for place, cell in row.items()
         if cell.lower() not in _ABSENT
     ]
-    seen, values = Counter(place for place, _ in cells), Counter(p for p, cell in cells if _VALUE.fullmatch(cell))
+    seen, values = Counter(place for place, _ in cells), Counter(p for p, cell in cells if VALUE.fullmatch(cell))
     return {place for place, count in values.items() if 2 * count > seen[place]}
 
 
 def _holds_values(row: dict[int, str], numeric: set[int]) -> bool:
     cells = [cell for place, cell in row.items() if place in numeric and cell.lower() not in _ABSENT]
-    return 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) >= max(len(cells), 1)
+    return 2 * sum(bool(VALUE.fullmatch(cell)) for cell in cells) >= max(len(cells), 1)
 
 
 def _header(name: str, filled: list[dict[int, str]], numeric: set[int]) -> int:
@@ -98,7 +98,7 @@ def _header(name: str, filled: list[dict[int, str]], numeric: set[int]) -> int:
     if candidates:
         return max(candidates, key=lambda place: (len(set(filled[place].values())), -abs(place - wide)))
     if any(
-        place in numeric and not _VALUE.fullmatch(cell) and cell.lower() not in _ABSENT
+        place in numeric and not VALUE.fullmatch(cell) and cell.lower() not in _ABSENT
         for place, cell in filled[first].items()
     ):
         return first
@@ -111,13 +111,13 @@ def _header(name: str, filled: list[dict[int, str]], numeric: set[int]) -> int:
 def _completes_header(rows: list[dict[int, str]], numeric: set[int]) -> bool:
     """Whether the second row names columns of numbers that the first leaves blank, as under a merged heading."""
     upper, lower = rows[0], rows[-1]
-    named = {place for place, cell in lower.items() if cell.lower() not in _ABSENT and not _VALUE.fullmatch(cell)}
+    named = {place for place, cell in lower.items() if cell.lower() not in _ABSENT and not VALUE.fullmatch(cell)}
     return bool(named & numeric - upper.keys()) and not _holds_values(lower, numeric) and not _is_units(lower, numeric)
 
 
 def _is_units(row: dict[int, str], numeric: set[int]) -> bool:
     cells = [cell for cell in row.values() if cell.lower() not in _ABSENT or "-" in cell]
-    if not numeric & set(row) or any(_VALUE.fullmatch(row[place]) for place in numeric & set(row)):
+    if not numeric & set(row) or any(VALUE.fullmatch(row[place]) for place in numeric & set(row)):
         return False
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= max(len(cells), 1)
 
@@ -163,7 +163,7 @@ def closing_rows(block: Block) -> int:
     last = zip(*(column[max(rows - _MOST_CLOSING_ROWS, 0) :].to_pylist() for column in block), strict=True)
     for count, row in enumerate(reversed(list(last)), 1):
         cells = {place: cell.strip() for place, cell in enumerate(row) if cell and cell.strip()}
-        place, text = next(((place, cell) for place, cell in cells.items() if not _VALUE.fullmatch(cell)), (0, ""))
+        place, text = next(((place, cell) for place, cell in cells.items() if not VALUE.fullmatch(cell)), (0, ""))
         begins_row = place == min(cells, default=0)
         footnote = is_remark(text) if len(cells) == 1 else len(cells) == 2 and begins_row and text.endswith(":")
         set_apart = begins_row or len(cells) < len(row)
@@ -178,26 +178,4 @@ def _names_a_total(text: str, above: pa.Array, *, set_apart: bool) -> bool:
     """A word that patients' rows use too is only a level, and so is one inside a full row, unless among numbers."""
     if not re.match(_TOTAL, text) or pc.any(pc.equal(above, text)).as_py():
         return False
-    return set_apart or matches(above, r"^\s*-?\d").sum() > len(above) / 2
-
-
-def subtotal_rows(block: Block) -> Flags:
-    """Rows like 'Ward A Total' among the patients. If any row so worded could be a patient's, as with a subtotal
-    gastrectomy, the words are a level of that column."""
-    flags = np.zeros(len(block[0]), bool)
-    for place, column in enumerate(block):
-        # Searching every column of numbers would slow a wide file, and such words stand near the start of a row.
-        if place >= _LABEL_COLUMNS and _VALUE.fullmatch(column[0].as_py() or "0"):
-            continue
-        rows = np.flatnonzero(matches(column, _SUBTOTAL))
-        flags[rows] |= rows.any() and all(_sums_up(block, int(row), place) for row in rows if row)
-    return flags
-
-
-def _sums_up(block: Block, row: int, place: int) -> bool:
-    """Words and nothing else but numbers, where the words open the row or repeat the group above, as Excel's do."""
-    above, cells = ([(column[at].as_py() or "").strip() for column in block] for at in (row - 1, row))
-    only_numbers = all(_VALUE.fullmatch(cell) for cell in cells[:place] + cells[place + 1 :] if cell)
-    names_group = above[place] and cells[place].startswith(f"{above[place]} ") and not cells[0]
-    has_gap = any(upper and not cell for upper, cell in zip(above, cells, strict=True))
-    return bool(only_numbers and (names_group or not any(cells[:place])) and (has_gap or above[place].isdigit()))
+    return set_apart or text.lower().startswith("grand ") or matches(above, r"^\s*-?\d").sum() > len(above) / 2

@@ -135,6 +135,30 @@ def test_subtotals_among_the_patients_are_passed_over(read, subtotal, wards):
 
 
 @pytest.mark.parametrize(
+    ("patient", "subtotals", "grand"),
+    [
+        ("{id},{ward},60,{died}", "9,{ward} Count,,", "27,Grand Count,,"),
+        ("{id},{ward},60,{died}", "{ward} Count,9,,", "Grand Count,27,,"),
+        ("{id},{ward},60,{died}", "45,{ward} Total,540,1", "405,Grand Total,1620,3"),
+        ("{id},{ward},$60,{died}", ",{ward} Max,$60,1\n,{ward} Total,$540,1", ",Grand Max,$60,1"),
+        ("{id},{ward},60,{died}", ",Total {ward},,1", ",Total général,,3"),
+        ("{died},{id},H{ward},{ward}", "1,,,{ward} Total\n1,,H{ward} Total,", "3,,Grand Total,"),
+        ("{id},60,{died},2024-01-0{number}", ",,1,1/{number}/2024 Total", ",,3,Grand Total"),
+    ],
+)
+def test_subtotals_are_found_whichever_columns_are_grouped_and_summed(read, patient, subtotals, grand):
+    """The layouts of Excel's Data > Subtotal. The answer is the same file without those rows."""
+    plain = summed = "a,b,c,d\n"
+    for number, ward in enumerate(["North", "Total knee", "East"], 1):
+        rows = "".join(
+            patient.format(id=10 * number + row, ward=ward, died=int(row == number), number=number) + "\n"
+            for row in range(9)
+        )
+        plain, summed = plain + rows, summed + rows + subtotals.format(ward=ward, number=number) + "\n"
+    assert read(f"{summed}{grand}\n").digest == read(plain).digest
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "id,surgery,age,death\n1,Partial,60,0\n2,Subtotal,,1\n3,Partial,62,0\n",
@@ -142,6 +166,11 @@ def test_subtotals_among_the_patients_are_passed_over(read, subtotal, wards):
         "surgery,age,death\nPartial,60,0\nSubtotal,,1\nPartial,61,0\nSubtotal,70,1\nPartial,62,0\n",
         "surgery,sex,remnant\nPartial,F,30\nTotal,M,\nPartial,M,40\n",
         "surgery,age,remnant\nPartial,60,30\nTotal,61,\nTotal,62,\nPartial,63,40\n",
+        "surgery,age,death\nPartial,60,0\nTotal,,1\nPartial,62,0\n",
+        "surgery,age,death\nTotal hip,70,1\nPartial,60,0\nTotal knee,,1\nPartial,62,0\n",
+        "id,surgery,age,death\n1,Hip,60,0\n,Total knee,70,1\n3,Hip,62,0\n",
+        "reason,age,death\nFever,60,0\nLow platelet count,,1\nFever,62,0\n",
+        "grade,age,death\n3,60,0\nAbove average,70,1\n3,62,0\n",
     ],
 )
 def test_patients_whose_operation_was_total_or_subtotal_are_kept(read, text):
