@@ -15,9 +15,10 @@ def p_clause(p_value: float) -> str:
 
 
 def chi_square_text(test: Significance) -> str:
-    """'χ² 21.1 on 2 df, p < 0.001', or why there is no test."""
+    """'χ² 21.1 on 2 df, p < 0.001', or why there is no test. A test without degrees of freedom gives its p alone."""
     if test.p_value is None:
         reason = (test.reason or "").rstrip(".")
         return f"not testable ({reason[:1].lower()}{reason[1:]})"
-    statistic = "" if test.statistic is None else f"χ² {test.statistic:,.1f} on {test.degrees} df, "
-    return statistic + p_clause(test.p_value)
+    if test.statistic is None or test.degrees is None:
+        return p_clause(test.p_value)
+    return f"χ² {test.statistic:,.1f} on {test.degrees} df, {p_clause(test.p_value)}"

@@ -34,7 +34,7 @@ def pooled_answer(pool: SitePool, when: str) -> str:
     return " ".join(sentences) or "Fewer than two sites have results that can be pooled."
 
 
-def site_blocks(pool: SitePool, when: str) -> Iterator[Block]:
+def site_blocks(pool: SitePool, when: str, counted: str = "Patients") -> Iterator[Block]:
     drawn = [measure for metric in _DRAWN if (measure := pool.measure(metric))]
     blank = [None] * len(pool.names)
     columns = {
@@ -58,7 +58,7 @@ def site_blocks(pool: SitePool, when: str) -> Iterator[Block]:
     listed = [*drawn, *filter(None, [pool.measure("net_benefit")])]
     yield Table(
         caption=f"Results by site{when}",
-        columns=["Site", "Patients", "Events", *map(_label, listed)],
+        columns=["Site", counted, "Events", *map(_label, listed)],
         rows=[
             [name, shown("n", pool.patients[place]), shown("events", pool.events[place])]
             + [shown(measure.metric, measure.by_site[place], gap="\n") for measure in listed]

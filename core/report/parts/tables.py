@@ -8,7 +8,7 @@ from ...balance.reruns import Rerun
 from ...metrics import METRICS
 from ...results import Results
 from ..document import Table
-from .wording import at_horizon, model_name, percent, reasons, shown, table_note
+from .wording import at_horizon, measure_label, model_name, percent, reasons, shown, table_note
 
 MOST_ACROSS = 4
 _RERUN_ROWS = ("n", "events", "observed_risk", "expected_risk", "oe_ratio", "calibration_slope", "auc", "brier")
@@ -28,7 +28,7 @@ def measures_table(
         heads = [_heading(results, case) for case in cases]
         blocks = [("", [(names[0], case) for case in cases])]
     else:
-        heads = [model_name(results, name) for name in names] if names[1:] else ["Estimate"]
+        heads = [model_name(results, name) for name in names] if names[1:] else ["Estimate (95% limits)"]
         headed = by_threshold or len(cases) > 1
         blocks = [(_heading(results, case) if headed else "", [(name, case) for name in names]) for case in cases]
     rows, estimates, explained = [], [], set()
@@ -46,9 +46,9 @@ def measures_table(
             explained.add(metric)
     table = Table(
         caption=caption,
-        columns=["Measure (95% limits)", *heads, *["What it means"] * has_room],
+        columns=["Measure", *heads, "What it means"] if has_room else ["Measure (95% limits)", *heads],
         rows=rows,
-        widths=[0.95, 1.05, 3.0] if has_room else [1.5 if len(heads) == 3 else 2.2, *[1.0] * len(heads)],
+        widths=[0.9, 1.15, 2.95] if has_room else [1.5 if len(heads) == 3 else 2.2, *[1.0] * len(heads)],
         prose=[2] * has_room,
         note=reasons(estimates),
     )
@@ -73,7 +73,7 @@ def side_by_side(
     at = {"net_benefit": f" at {percent(results.thresholds[0])}"}
     return Table(
         caption=f"{caption}{at_horizon(results, horizon)} (95% limits)",
-        columns=["", *(METRICS[metric].label + at.get(metric, "") for metric in metrics)],
+        columns=["", *(measure_label(results, metric) + at.get(metric, "") for metric in metrics)],
         rows=[[name, *(shown(metric, found.get(metric), gap="\n") for metric in metrics)] for name, found in rows],
         widths=[1.7, *(0.75 if metric in counts else 1.15 for metric in metrics)],
         note=table_note(metrics, [found.get(metric) for _, found in rows for metric in metrics]),
@@ -90,7 +90,7 @@ def rerun_table(results: Results, reruns: Sequence[Rerun], caption: str, heads: 
             rows.append([at_horizon(results, horizon).strip().capitalize()])
         for metric, at in (*((metric, None) for metric in _RERUN_ROWS), ("net_benefit", threshold)):
             if found := again.get((metric, horizon, at)):
-                label = METRICS[metric].label + (f" at {percent(at)}" if at else "")
+                label = measure_label(results, metric) + (f" at {percent(at)}" if at else "")
                 rows.append([label, shown(metric, results.get(metric, model, horizon, at=at)), shown(metric, found)])
                 estimates.append(found)
     columns = ["Measure (95% limits)", *heads]

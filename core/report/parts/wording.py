@@ -87,6 +87,15 @@ def model_name(results: Results, name: str | None = None) -> str:
     return titles[name] if [*titles.values()].count(titles.get(name, "")) == 1 else name
 
 
+def unit_of_analysis(results: Results) -> str:
+    """What the study's counts are of."""
+    return "rows" if results.study.repeated_rows == "all" else "patients"
+
+
+def measure_label(results: Results, metric: str) -> str:
+    return unit_of_analysis(results).capitalize() if metric == "n" else METRICS[metric].label
+
+
 def counted(count: int, noun: str) -> str:
     """'1 warning', '2 warnings'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -14,7 +14,7 @@ from ..answers.sentences import summary_sentences
 from ..building import SectionPlan
 from ..document import Block, Chart, Facts, Figure, Paragraph, Table
 from ..parts.charts import calibration_chart, decision_chart
-from ..parts.wording import counted, event_name, listed, meanings, model_name, percent
+from ..parts.wording import counted, event_name, listed, meanings, model_name, percent, unit_of_analysis
 from .committee.acceptance import tally_in_words
 from .measures.discrimination import ranking_charts
 
@@ -122,8 +122,7 @@ def per_thousand(results: Results) -> Iterator[Block]:
     ]
     if None in rates:
         return
-    unit = "rows" if results.study.repeated_rows == "all" else "patients"
-    yield Paragraph(text=f"Per 1,000 {unit}, flagging {rule}", style="heading")
+    yield Paragraph(text=f"Per 1,000 {unit_of_analysis(results)}, flagging {rule}", style="heading")
     values = [rate.value for rate in rates if rate and rate.value is not None]
     if len(values) < len(rates):
         absent = next(rate for rate in rates if rate and rate.value is None)

@@ -3,6 +3,7 @@ import io
 import re
 
 import docx
+import numpy as np
 import plotly.graph_objects
 import pypdf
 import pytest
@@ -12,10 +13,13 @@ from PIL import Image
 
 import cohortlens
 from cohortlens.core.report.document import Axis, Chart, Document, Paragraph, Section, Series
+from cohortlens.core.report.parts.significance import chi_square_text
 from cohortlens.core.report.render.pdf import render_pdf
 from cohortlens.core.report.render.screen_charts import plotly_figure
 from cohortlens.core.report.render.spreadsheet import render_csv
 from cohortlens.core.report.saving import write_files
+from cohortlens.validation.comparison.folds import wilcoxon
+from cohortlens.validation.comparison.significance import Significance
 
 KINDS = ("line", "step", "points", "bars")
 HOSTILE = "=cmd|'/c calc'!A1 <script>x</script>"
@@ -108,3 +112,19 @@ def test_a_formula_is_printed_as_a_table_of_terms(simulate, formula_file):
 def test_the_worksheet_does_not_call_a_case_control_sample_natural(simulate):
     report = cohortlens.validate(simulate(), event="died_5y", risks=["risk"], prevalence=0.05, bootstrap=40)
     assert "cases and controls were sampled apart" in report.document.sections[-1].model_dump_json()
+
+
+def test_a_test_of_ranks_is_not_printed_as_a_chi_square():
+    assert chi_square_text(wilcoxon([0.71, 0.73, 0.76], [0.70, 0.71, 0.72])) == "p = 0.25"
+    assert chi_square_text(Significance(21.1, 2, 0.00003)) == "χ² 21.1 on 2 df, p < 0.001"
+
+
+def test_a_patients_repeated_rows_are_not_counted_as_patients(simulate):
+    frame = simulate(600).assign(id=np.arange(600) // 2, ward=["A"] * 200 + ["B"] * 200 + ["C"] * 200)
+    settings = {"id": "id", "repeated_rows": "all", "subgroups": ["sex"], "site": "ward", "bootstrap": 40}
+    document = cohortlens.validate(frame, event="died_5y", risks=["risk"], **settings).document
+    tables = [block for section in document.sections for block in section.blocks if block.type == "table"]
+    assert {table.columns[0]: table.columns[1] for table in tables if "Events" in table.columns} == {
+        "Group": "Rows",
+        "Site": "Rows",
+    }

@@ -9,7 +9,7 @@ from ....results import Results
 from ...building import SectionPlan
 from ...document import Axis, Block, Bullets, Chart, Paragraph, Table
 from ...parts.charts import estimate_series, in_pairs
-from ...parts.wording import counted, table_note
+from ...parts.wording import counted, measure_label, table_note
 
 _MOST_TICKS = 9
 _SHIFT = " Case-mix shift: the largest change in an input, in standard deviations (SMD)."
@@ -54,7 +54,7 @@ def _trend(results: Results, unit: str, points: list[Point]) -> Iterator[Block]:
         rows.append([f"{label}\n{notes}".strip(), point.patients, *(_cell(results, point, name) for name in names)])
     yield Table(
         caption=f"By {unit.lower()} (95% limits)",
-        columns=[unit, "Patients", *(WATCHED[name].label for name in names)],
+        columns=[unit, measure_label(results, "n"), *(WATCHED[name].label for name in names)],
         rows=rows,
         widths=[1.1, 0.75, *[1.15] * len(names)],
         note=table_note(
@@ -88,7 +88,7 @@ def _chart(name: str, unit: str, labels: list[str], points: list[Point]) -> Char
         title=WATCHED[name].label,
         x=Axis(label=unit, names=names),
         y=Axis(
-            label="Largest SMD" if name == "shift" else "Share of patients" if is_share else WATCHED[name].label,
+            label="Largest SMD" if name == "shift" else "Share" if is_share else WATCHED[name].label,
             percent=is_share,
             rules=[0.0] if name == "shift" else [start.value] if start and start.value is not None else [],
         ),

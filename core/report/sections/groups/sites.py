@@ -7,7 +7,7 @@ from ....results import Results
 from ...building import SectionPlan
 from ...document import Block, Paragraph
 from ...parts.site_blocks import SITE_METHODS, pooled_answer, site_blocks
-from ...parts.wording import at_horizon
+from ...parts.wording import at_horizon, measure_label
 
 
 def _sites(results: Results) -> Iterator[Block]:
@@ -16,7 +16,7 @@ def _sites(results: Results) -> Iterator[Block]:
     yield Paragraph(text=pooled_answer(sites.pools[0], at_horizon(results, results.horizons[0])), style="answer")
     for pool in sites.pools:
         if pool.names:
-            yield from site_blocks(pool, at_horizon(results, pool.horizon))
+            yield from site_blocks(pool, at_horizon(results, pool.horizon), measure_label(results, "n"))
 
 
 def _methods(results: Results) -> dict[str, str]:

@@ -15,7 +15,7 @@ from ...building import SectionPlan
 from ...document import Block, Paragraph, Table
 from ...parts.group_charts import group_curves, group_forests, group_value
 from ...parts.significance import p_text
-from ...parts.wording import at_horizon, listed, percent, reasons, shown, side, table_note
+from ...parts.wording import at_horizon, listed, measure_label, percent, reasons, shown, side, table_note
 
 _PERFORMANCE = ("n", "events", "observed_risk", "auc", "oe_ratio", "calibration_slope", "net_benefit_gain")
 _RATES = ("observed_risk", "flag_rate", "sensitivity", "specificity", "ppv", "npv")
@@ -114,7 +114,7 @@ def _table(
             rows.append(row)
     if metrics:
         widths = [1.2, *(0.7 if METRICS[metric].style == "count" else 1.1 for metric in metrics)]
-        columns = ["Group", *(METRICS[metric].label for metric in metrics)]
+        columns = ["Group", *(measure_label(results, metric) for metric in metrics)]
         explained = metrics if horizon == results.horizons[0] and not suffix else ()
         note = f"{note} {table_note(explained, estimates)}".strip()
         yield Table(caption=caption, columns=columns, rows=rows, widths=widths, note=note)
