@@ -33,6 +33,7 @@ from .headline import (
 
 # Limits that reach beyond these leave room for an error that would matter.
 CLOSE_RATIO, CLOSE_SLOPE = (0.8, 1.25), (0.7, 1.3)
+_WARNINGS_LENGTH = 130
 _CANNOT = "Cannot be shown."
 _ONLY_A_SCORE = "Cannot be judged: it gives a score, not a risk."
 _SPREAD_MEANS = {
@@ -163,8 +164,19 @@ def imbalanced(results: Results, metric: str, horizon: float | None) -> list[str
     ]
 
 
+def _warnings(results: Results) -> str:
+    """As many as there is room for. Missing values come last, since nearly every cohort has some."""
+    messages = [found.message for found in sorted(results.findings, key=lambda found: found.code == "missing_values")]
+    told = [textwrap.shorten(messages[0], _WARNINGS_LENGTH, placeholder=" …")]
+    for message in messages[1:]:
+        if len(" ".join([*told, message])) > _WARNINGS_LENGTH:
+            break
+        told.append(message)
+    return f"{counted(len(messages), 'warning')}{', including' * (len(told) < len(messages))}: {' '.join(told)}"
+
+
 def trust(results: Results) -> Answer:
-    flow, count = flow_of(results), len(results.findings)
+    flow = flow_of(results)
     differing = [
         who
         for who, metric, horizon in (("excluded", "smd", None), ("lost", "smd_lost", results.horizons[0]))
@@ -172,9 +184,8 @@ def trust(results: Results) -> Answer:
     ]
     if any(finding.override is not None for finding in results.findings):
         answer = "In doubt: a check that stops the run was overridden."
-    elif count:
-        first = textwrap.shorten(results.findings[0].message, 130, placeholder=" …")
-        answer = f"With care. {counted(count, 'warning')}{', the first being' if count > 1 else ''}: {first}"
+    elif results.findings:
+        answer = f"With care. {_warnings(results)}"
     else:
         answer = f"{'With care' if differing else 'It seems so'}: the automatic checks found no fault."
     if differing:

@@ -26,6 +26,15 @@ def findings_in_words(results: Results) -> str:
     return " ".join(filter(None, [_ranking(results), _risks(results), _flagging(results), small]))
 
 
+def competing_note(results: Results) -> str | None:
+    """Those who died of something else would otherwise be read as having done well."""
+    if not (competing := flow_of(results).fates[0].competing).high:
+        return None
+    codes = results.study.competing_values
+    named = f" ({listed([*codes], 3)})" if codes and not any(map(str.isdigit, codes)) else ""
+    return f"For {competing}, a competing event{named} came first and ruled this one out; they count as not having it."
+
+
 def analysed_words(results: Results) -> str:
     flow = flow_of(results)
     return f"{flow.analysed} rows from {flow.patients} patients" if flow.patients else f"{flow.analysed} patients"

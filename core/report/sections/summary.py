@@ -7,16 +7,16 @@ from ...analyses.measures.tiers import Tiers
 from ...governance.trends import Monitoring
 from ...privacy import SUPPRESSED
 from ...results import Results
-from ...study.criteria import metric_of
 from ..answers.headline import gives_risks, lead
 from ..answers.questions import Answer, answers
-from ..answers.sentences import summary_sentences
+from ..answers.sentences import competing_note, summary_sentences
 from ..building import SectionPlan
 from ..document import Block, Chart, Facts, Figure, Paragraph, Table
 from ..parts.charts import calibration_chart, decision_chart
 from ..parts.wording import counted, event_name, listed, meanings, model_name, percent, unit_of_analysis
-from .committee.acceptance import tally_in_words
+from .committee.acceptance import criteria_met
 from .measures.discrimination import ranking_charts
+from .model.updating import updating_note
 
 _HOW_TO_READ = {
     "Calibration": "Calibration: risks are right where the curve follows the diagonal, and too low where it is above.",
@@ -40,8 +40,8 @@ def _summary(results: Results) -> Iterator[Block]:
         ]
     )
     yield Paragraph(text=summary_sentences(results), style="answer")
-    if results.caveats:
-        yield Paragraph(text=" ".join(results.caveats))
+    if notes := [*results.caveats, *filter(None, [competing_note(results), updating_note(results)])]:
+        yield Paragraph(text=" ".join(notes))
     yield _questions(results)
     yield from per_thousand(results)
     charts = [chart for chart in (calibration_chart(results, horizon), decision_chart(results, horizon)) if chart]
@@ -70,7 +70,7 @@ def _questions(results: Results) -> Table:
 
 def _committee_answers(results: Results) -> Iterator[Answer]:
     if acceptance := results.detail(Acceptance):
-        yield Answer("Are our criteria met?", f"{tally_in_words(acceptance.tally())}.", _unmet(acceptance))
+        yield Answer("Are our criteria met?", *criteria_met(results, acceptance))
     if (monitoring := results.detail(Monitoring)) and monitoring.compared:
         alerts = monitoring.alerts
         calm = "No clear worsening: where limits are wide, one could go unseen."
@@ -86,15 +86,6 @@ def _horizon_in_words(results: Results) -> str:
 
 def _how_to_read(chart: Chart) -> str | None:
     return next((text for title, text in _HOW_TO_READ.items() if chart.title.startswith(title)), None)
-
-
-def _unmet(acceptance: Acceptance) -> str:
-    """The measures that fall short, or else those in doubt."""
-    for verdict in ("not met", "inconclusive"):
-        found = (judgement for judgement in acceptance.judgements if judgement.verdict == verdict)
-        if labels := dict.fromkeys(metric_of(judgement.criterion.metric).label for judgement in found):
-            return f"{verdict.capitalize()}: {listed([*labels], 4)}; see Acceptance criteria"
-    return "See Acceptance criteria"
 
 
 def hashes(results: Results) -> list[tuple[str, str]]:

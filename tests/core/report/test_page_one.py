@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import docx
 import numpy as np
@@ -6,13 +7,14 @@ import pandas as pd
 import pytest
 
 import cohortlens
-from cohortlens.core.report.answers.questions import calibration, comparison, ranking, usefulness
+from cohortlens.core.report.answers.questions import calibration, comparison, ranking, trust, usefulness
 from cohortlens.core.report.answers.sentences import summary_sentences
 from cohortlens.core.report.building import build_document
 from cohortlens.core.report.model_facts import model_facts
 from cohortlens.core.report.parts.charts import decision_chart
 from cohortlens.core.report.parts.wording import event_name
 from cohortlens.core.results import Address
+from cohortlens.data.checks.check import Finding
 from cohortlens.validation.estimate import Estimate
 
 
@@ -140,3 +142,28 @@ def test_a_criterion_on_a_score_names_its_cut_off_and_a_coded_event_is_put_in_wo
     document = cohortlens.validate(simulate(), event="died_5y", scores=["age"], **settings).document
     assert "cut-off 75" in text_of(document, "acceptance")
     assert "(died 5y recorded as 1)" in document.summary and "only its ranking can be judged" in document.summary
+
+
+def test_page_one_says_what_a_failed_criterion_asked_and_what_was_found(simulate):
+    report = validated(simulate(), criteria=["auc>=0.5", "auc>=0.99"])
+    [table] = [block for block in report.document.sections[0].blocks if block.type == "table"]
+    assert table.rows[-1][1] == "1 met and 1 not met. Not met: AUC at least 0.990."
+    assert table.rows[-1][2] == ranking(report.results).evidence
+
+
+def test_missing_values_do_not_crowd_out_a_rarer_warning(results):
+    gaps = [Finding("missing_values", "warning", f"'test {n}' has missing values.", "", "") for n in range(6)]
+    rarer = Finding("units", "warning", "'creatinine' seems to be in another unit.", "", "")
+    said = trust(replace(results, findings=[*gaps, rarer])).answer
+    assert said.startswith(f"With care. 7 warnings, including: {rarer.message} {gaps[0].message}")
+    assert trust(replace(results, findings=gaps[:2])).answer.startswith("With care. 2 warnings: 'test 0'")
+
+
+def test_page_one_tells_of_competing_events_and_of_an_update(simulate):
+    frame = simulate(600)
+    frame["status"] = np.where(frame.death == 0, "alive", np.where(frame.index % 3, "relapse", "died"))
+    outcome = {"event": "status", "event_value": "relapse", "competing_values": ["died"], "time": "years"}
+    settings = {"time_unit": "years", "horizons": [5], "risks": ["risk"], "update": "auto", "bootstrap": 40}
+    page = text_of(cohortlens.validate(frame, **outcome, **settings).document, "summary")
+    assert f"For {((frame.status == 'died') & (frame.years <= 5)).sum()}, a competing event (died) came first" in page
+    assert "See Model updating: this page judges the model as supplied." in page

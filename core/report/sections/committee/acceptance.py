@@ -9,6 +9,8 @@ from ...building import SectionPlan
 from ...document import Block, Bullets, Paragraph, Table
 from ...parts.wording import at_horizon, group_name, listed, number, percent, table_note, with_limits
 
+_MOST_ON_PAGE_ONE = 2
+
 
 def requirement(criterion: Criterion) -> str:
     metric = metric_of(criterion.metric)
@@ -39,6 +41,22 @@ def conditions(results: Results, found: Judgement) -> str:
 
 def tally_in_words(tally: dict[str, int]) -> str:
     return listed([f"{count} {verdict}" for verdict, count in tally.items()])
+
+
+def criteria_met(results: Results, acceptance: Acceptance) -> tuple[str, str]:
+    """Page one's answer and evidence: what was asked and found where the model falls short, or else is in doubt."""
+    tally = acceptance.tally()
+    if (worst := next((verdict for verdict in ("not met", "inconclusive") if verdict in tally), None)) is None:
+        return f"{tally_in_words(tally)}.", "See Acceptance criteria"
+    short = [found for found in acceptance.judgements if found.verdict == worst]
+    asked, measured = [], []
+    for found in short[:_MOST_ON_PAGE_ONE]:
+        metric, group = metric_of(found.criterion.metric), found.group and f"in “{group_name(results, found.group)}”"
+        asked.append(", ".join(filter(None, [requirement(found.criterion), conditions(results, found), group])))
+        measured.append(f"{metric.label} {with_limits(found.estimate, metric.style)}")
+    if more := len(short) - len(asked):
+        asked.append(f"and {more} more")
+    return f"{tally_in_words(tally)}. {worst.capitalize()}: {'; '.join(asked)}.", "; ".join(measured)
 
 
 def _acceptance(results: Results) -> Iterator[Block]:

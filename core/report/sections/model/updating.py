@@ -53,6 +53,13 @@ def _updating(results: Results) -> Iterator[Block]:
         yield Paragraph(text=f"Steps left out: {' '.join(record.obstacles.values())}", style="method")
 
 
+def updating_note(results: Results) -> str | None:
+    """For page one, whose figures an update leaves as they were."""
+    if (record := results.detail(Updating)) is None or not record.stages:
+        return None
+    return f"{_answer(record)} See Model updating: this page judges the model as supplied."
+
+
 def _answer(record: Updating) -> str:
     if not any(stage.test for stage in record.stages):
         return (
