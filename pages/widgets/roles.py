@@ -43,13 +43,16 @@ def ask_roles(cohort: Cohort) -> None:
         shown = {"options": _REPEATS, "format_func": _REPEATS.get, "index": None, "horizontal": True}
         chosen = draft.widget(st.radio, question, "repeated_rows", **shown)
         draft.update(_repeats_open=not chosen)
+        if chosen in ("first", "last") and draft.get("time") != TIME_FROM_DATES:
+            st.caption(f"That is the {chosen} by the index date, if you name one below, or else in the file's order.")
     else:
         draft.update(repeated_rows=None, _repeats_open=False)
 
 
 def ask_rarer_roles(cohort: Cohort) -> None:
     dated = draft.get("time") == TIME_FROM_DATES
-    with st.expander("Sampling weights" if dated else "Sampling weights and index date"):
+    ordered = not dated and draft.get("repeated_rows") in ("first", "last")
+    with st.expander("Sampling weights" if dated else "Sampling weights and index date", ordered):
         left, right = st.columns(2)
         _column(left, cohort, "Sampling weight", "weight", help="How many patients each row stands for.")
         if not dated:
@@ -73,12 +76,15 @@ def _column(
 
 def _outcome(cohort: Cohort) -> list[str]:
     left, middle, right = st.columns(3)
+    earlier = draft.get("event")
     event = _column(left, cohort, "Outcome", "event", EVENT_FROM_DATES, placeholder="Choose a column")
     if event == EVENT_FROM_DATES:
         draft.update(event_value="1", competing_values=[])
         return []
     codes = draft.remembered("codes", (cohort, event), lambda: outcome_codes(cohort, event)) if event else []
     likely = likely_event_code(codes)
+    if event != earlier and not draft.get("event_value"):
+        draft.update(event_value=likely)
     value = draft.widget(middle.selectbox, "Code for the event", "event_value", likely, options=codes, index=None)
     others = [code for code in codes if code != value]
     competing = draft.widget(

@@ -4,8 +4,11 @@ import io
 
 import pandas as pd
 
+from cohortlens.core.intake.mapping import mapped_cohort
 from cohortlens.core.intake.matching import likely_columns
+from cohortlens.core.sources.cohorts import open_cohort
 from cohortlens.core.store.cohorts import list_cohorts, save_cohort
+from cohortlens.data.mapping.rules import Shaping
 from cohortlens.data.reading import cohort_from_frame
 from cohortlens.data.variables import Variable
 
@@ -203,3 +206,29 @@ def test_alive_as_the_event_is_queried(screen, simulate):
 def test_settings_that_the_checks_refuse_lead_back_to_the_study(screen, simulate):
     page = screen("checks", cohort=stored(simulate(60)), event="died_5y", models=RISK, monitor_by="age")
     assert page.error and page.press("Back to the study").went_to == "study"
+
+
+def test_an_outcome_chosen_by_hand_is_proposed_its_code_and_the_order_of_rows_is_stated(screen):
+    frame = pd.DataFrame({"id": [1, 1, 2, 3], "back?": ["yes", "no"] * 2})
+    page = screen("cohort", cohort=stored(frame), id="id")
+    assert page.values("Outcome", "Code for the event") == [None, None]
+    assert page.set("Outcome", "back?").draft["event_value"] == "yes"
+    assert page.set("Code for the event", None).reloaded().draft["event_value"] is None
+    assert any("in the file's order" in caption.value for caption in page.set("several rows", "first").caption)
+
+
+def test_words_serve_as_a_models_numbers_only_as_the_user_says(screen, simulate, tmp_path):
+    (formula := tmp_path / "model.yaml").write_text(
+        "{format: 1, name: m, link: logistic, inputs: {male_sex: {type: number}}, linear_predictor: male_sex - 1}"
+    )
+    frame = simulate()
+    labelled = frame.assign(sex=pd.Categorical(frame.sex.map({"M": "Male", "F": "Female"}), ["Male", "Female"]))
+    labelled.to_stata(content := io.BytesIO(), write_index=False)  # The file codes Male as 0.
+    page = screen("cohort").upload("a.dta", content.getvalue()).press("Confirm")
+    models = [{"kind": "model", "source": str(formula)}]
+    page = screen("mapping", cohort=page.draft["cohort"], event="died_5y", models=models).press("Confirm")
+    assert page.went_to is None
+    page.set("'Male' means", "1").set("'Female' means", "0").press("Confirm")
+    shaping = Shaping(mapping=page.draft["mapping"])
+    mapped = mapped_cohort(open_cohort(page.draft["cohort"]), shaping, {"male_sex": Variable()})
+    assert page.went_to == "study" and mapped.column("male_sex").tolist() == (frame.sex == "M").tolist()
