@@ -62,6 +62,10 @@ class Figure(_Part):
         """How much of the page's width it takes."""
         return 1.0 if len(self.charts) > 1 or self.charts[0].y.names else 0.66
 
+    def shares_rows(self) -> bool:
+        names = self.charts[0].y.names
+        return bool(names) and all(chart.y.names == names for chart in self.charts)
+
     def alternative_text(self) -> str:
         return "; ".join(chart.title for chart in self.charts)
 

@@ -5,7 +5,7 @@ import streamlit as st
 from ...core.report.chapters import chapters
 from ...core.report.document import Block, Figure, Paragraph, Section
 from ...core.report.render.html_blocks import block_html
-from ...core.report.render.screen_charts import PLOTLY_CONFIG, plotly_figure
+from ...core.report.render.screen_charts import PLOTLY_CONFIG, plotly_figures
 from . import draft
 from .text import literal
 
@@ -15,12 +15,10 @@ def show_blocks(blocks: list[Block], key: str) -> None:
     methods = [block for block in blocks if isinstance(block, Paragraph) and block.style == "method"]
     for place, block in enumerate(blocks):
         if isinstance(block, Figure):
-            share = block.width_share()
-            columns = st.columns(len(block.charts)) if share == 1 else st.columns([share, 1 - share])[:1]
-            for panel, (column, chart) in enumerate(zip(columns, block.charts, strict=True)):
-                column.plotly_chart(
-                    plotly_figure(chart), config=PLOTLY_CONFIG, theme=None, key=f"{key}:{place}:{panel}"
-                )
+            share, panels = block.width_share(), plotly_figures(block)
+            columns = st.columns(len(panels)) if share == 1 else st.columns([share, 1 - share])[:1]
+            for panel, (column, chart) in enumerate(zip(columns, panels, strict=True)):
+                column.plotly_chart(chart, config=PLOTLY_CONFIG, theme=None, key=f"{key}:{place}:{panel}")
             if block.caption:
                 st.caption(literal(block.caption))
         elif block not in methods:

@@ -3,18 +3,43 @@
 import html
 from typing import Any
 
-from ..document import Axis, Chart, Series
+from ..document import Axis, Chart, Figure, Series
 from .labels import wrapped
 from .style import GREY, INK, RULE, Pen, pens
 
 PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 _BLUE_TO_RED = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#b2182b"]]
+_PANEL_GAP = 0.05
 _MARKERS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 
 
 def _text(text: str, width: int = 60) -> str:
     """Plotly reads a little HTML in labels, links included."""
     return "<br>".join(html.escape(line, quote=False) for line in wrapped(text, width))
+
+
+def plotly_figures(figure: Figure) -> list[dict[str, Any]]:
+    """One for each chart; or one for all, where they can stand beside a single column of names."""
+    charts = figure.charts
+    plain = not any(chart.heat or any(series.label for series in chart.series) for chart in charts)
+    return [_beside_names(charts)] if charts[1:] and plain and figure.shares_rows() else [*map(plotly_figure, charts)]
+
+
+def _beside_names(charts: list[Chart]) -> dict[str, Any]:
+    panels, step = [plotly_figure(chart) for chart in charts], (1 + _PANEL_GAP) / len(charts)
+    layout = panels[0]["layout"] | {"title": {"text": ""}, "shapes": [], "annotations": []}
+    # The titles stand under plotly's toolbar, which would cover the last of them.
+    layout["margin"] = layout["margin"] | {"t": 60}
+    traces = []
+    for place, panel in enumerate(panels):
+        own, suffix, left = panel["layout"], str(place + 1) if place else "", place * step
+        extent = {"domain": [left, min(left + step - _PANEL_GAP, 1)], "showline": True, "linecolor": GREY}
+        layout[f"xaxis{suffix}"] = own["xaxis"] | extent | {"anchor": "y"}
+        traces += [trace | {"xaxis": f"x{suffix}"} for trace in panel["data"]]
+        layout["shapes"] += [{"xref": f"x{suffix}"} | shape | {"layer": "above"} for shape in own["shapes"]]
+        corner = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+        layout["annotations"].append(own["title"] | corner | {"x": left, "y": 1})
+    return {"data": traces, "layout": layout}
 
 
 def plotly_figure(chart: Chart) -> dict[str, Any]:

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import cohortlens
-from cohortlens.core.report.document import Axis, Chart, Document, Paragraph, Section, Series
+from cohortlens.core.report.document import Axis, Chart, Document, Figure, Paragraph, Section, Series
 from cohortlens.core.report.parts.significance import chi_square_text
 from cohortlens.core.report.render.pdf import render_pdf
-from cohortlens.core.report.render.screen_charts import plotly_figure
+from cohortlens.core.report.render.screen_charts import plotly_figure, plotly_figures
 from cohortlens.core.report.render.spreadsheet import render_csv
 from cohortlens.core.report.saving import write_files
 from cohortlens.validation.comparison.folds import wilcoxon
@@ -128,3 +128,12 @@ def test_a_patients_repeated_rows_are_not_counted_as_patients(simulate):
         "Group": "Rows",
         "Site": "Rows",
     }
+
+
+def test_a_forest_plot_on_screen_names_its_rows_once():
+    rows, points = Axis(names=["a", "b"]), [Series(kind="points", x=[1, 2], y=[0, 1])]
+    charts = [Chart(title=f"Measure {n}", x=Axis(rules=[n]), y=rows, series=points) for n in range(3)]
+    [drawn] = map(plotly.graph_objects.Figure, plotly_figures(Figure(charts=charts)))
+    assert [trace.xaxis for trace in drawn.data] == [shape.xref for shape in drawn.layout.shapes] == ["x", "x2", "x3"]
+    assert [title.text for title in drawn.layout.annotations] == [chart.title for chart in charts]
+    assert len(plotly_figures(Figure(charts=[charts[0], charts[1].model_copy(update={"y": Axis()})]))) == 2

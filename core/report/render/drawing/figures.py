@@ -76,7 +76,7 @@ def draw_figure(figure: Figure) -> str:
 
 def lay_out(figure: Figure) -> Canvas:
     charts, width, canvas = figure.charts, PAGE_WIDTH * figure.width_share(), Canvas()
-    shared = bool(charts[0].y.names) and all(chart.y.names == charts[0].y.names for chart in charts)
+    shared = figure.shares_rows()
     panels = [canvas.add_axes((0, 0, 1, 1)) for _ in charts]
     keys = [_draw_chart(chart, axes) for chart, axes in zip(charts, panels, strict=True)]
     name_length = _NAME_LENGTH if shared else _NAME_LENGTH // len(charts)
