@@ -32,9 +32,9 @@ class Attempt:
     resampler: Resampler = "none"
     seed: int = 0
 
-    @property
-    def needs_recalibration(self) -> bool:
-        return self.resampler != "none" or self.learner.uncalibrated
+    def needs_recalibration(self, sample: Sample) -> bool:
+        weighted = sample.binary and bool(np.ptp(sample.outcome.weight))
+        return self.resampler != "none" or self.learner.uncalibrated or (self.learner.counts_rows and weighted)
 
     def fit(self, sample: Sample) -> Estimator:
         return self.learner.fit(resampled(sample, self.resampler, self.seed), self.settings, self.seed).estimator
@@ -52,7 +52,7 @@ class Attempt:
     def calibrated(self, sample: Sample, folds: int) -> Estimator:
         """If need be, with the intercept and slope that its out-of-fold predictions call for."""
         estimator = self.fit(sample)
-        if not self.needs_recalibration:
+        if not self.needs_recalibration(sample):
             return estimator
         line = linear_fit(on_scale(self.out_of_fold(sample, folds), "logit")[:, None], sample.outcome)
         intercept, slope = line.intercept, float(line.coefficients[0])

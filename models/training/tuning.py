@@ -33,7 +33,7 @@ def _score(attempt: Attempt, sample: Sample, trial: tuple[Settings, Fold]) -> fl
     """The Brier score, so that settings which rank well with wrong risks lose; ranking if recalibration follows."""
     settings, fold = trial
     risk = replace(attempt, settings=attempt.settings | settings).held_out_risk(sample, fold)
-    return sample.take(fold[1]).scores([risk], "ranking" if attempt.needs_recalibration else "brier")[0]
+    return sample.take(fold[1]).scores([risk], "ranking" if attempt.needs_recalibration(sample) else "brier")[0]
 
 
 def _points(span: Range, count: int) -> list[float]:

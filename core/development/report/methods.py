@@ -99,6 +99,8 @@ def _fitting(results: Results, record: DevelopmentRecord) -> str:
         else "Learners kept their default settings.",
         f"Training rows were balanced by {resampler}; intercept and slope were then recalibrated on out-of-fold "
         "predictions for rows that were never resampled." * bool(resampler),
+        "With unequal sampling weights, a forest or KNN is recalibrated on out-of-fold predictions."
+        * bool(results.study.weight and results.kind == "binary" and {"forest", "knn"} & set(recipe.learners)),
         f"The winner had the best mean {score_name(record)} over {folds} folds of {record.searched_rows} training "
         "rows. Imputation, selection and tuning were repeated inside every fold"
         f"{', with fewer trials and bootstraps' * bool(budget.lighter)}. It was then fitted on "

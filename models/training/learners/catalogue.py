@@ -22,12 +22,14 @@ class Range:
 
 @dataclass(frozen=True)
 class Learner:
-    """A grid search varies the first two of `ranges`. An `uncalibrated` learner's output must be recalibrated."""
+    """A grid search varies the first two of `ranges`. An `uncalibrated` learner's output must be recalibrated, and
+    so must that of one which `counts_rows`, averaging over so many of them, when rows have unequal weights."""
 
     fit: Callable[[Sample, Settings, int], Fitted]
     ranges: dict[str, Range] = field(default_factory=dict)
     fixed: Settings = field(default_factory=dict)
     uncalibrated: bool = False
+    counts_rows: bool = False
 
     @property
     def defaults(self) -> Settings:
@@ -56,6 +58,7 @@ def learners(budget: Budget) -> dict[str, Learner]:
             fit_forest,
             {"leaf": Range(15, 5, 80, whole=True), "tried_power": Range(0.5, 0.25, 0.85, log=False)},
             {"trees": budget.trees},
+            counts_rows=True,
         ),
         "gbm": Learner(
             fit_lightgbm, {"depth": depth, "rounds": rounds, "rate": rate, "leaf": leaf}, {"row_share": 0.5}
@@ -65,7 +68,7 @@ def learners(budget: Budget) -> dict[str, Learner]:
             fit_lightgbm,
             {"leaves": Range(6, 2, 48, whole=True), "rounds": rounds, "rate": rate, "leaf": leaf} | shares | ridge,
         ),
-        "knn": Learner(fit_neighbours, {"neighbours": Range(50, 10, 200, whole=True)}),
+        "knn": Learner(fit_neighbours, {"neighbours": Range(50, 10, 200, whole=True)}, counts_rows=True),
         "svm": Learner(fit_kernel_machine, {"cost": Range(0.5, 0.05, 5), "width": Range(0.3, 0.03, 2)}, {}, True),
     }
 

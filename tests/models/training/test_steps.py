@@ -117,6 +117,18 @@ def test_risks_are_right_after_resampling(make_sample, name, resampler):
     assert slope == pytest.approx(1, abs=0.25)
 
 
+@pytest.mark.parametrize("name", ["forest", "knn"])
+def test_a_weighted_case_control_sample_gives_the_populations_risks(make_sample, name):
+    """The answer is the share with the event in the population that was sampled."""
+    population, _ = make_sample(20_000, 4, binary=True, intercept=-4.5)
+    case = population.outcome.status == 1
+    rows = np.flatnonzero(case | (np.arange(len(case)) % 20 == 0))
+    sample = replace(population.take(rows), outcome=Outcome.of(case[rows], weight=np.where(case[rows], 1, 20)))
+    learner = learners(QUICK)[name]
+    risk = population.risk_from(Attempt(learner, learner.defaults).calibrated(sample, 5))
+    assert risk.mean() == pytest.approx(case.mean(), rel=0.12)
+
+
 def test_cross_validation_finds_no_skill_in_noise_however_hard_it_selects(make_sample):
     """Choosing among 300 columns before the folds were drawn would score near 0.75."""
     sample, _ = make_sample(300, 300, effects=(), binary=True, intercept=0)
