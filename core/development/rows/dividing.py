@@ -13,7 +13,7 @@ from ...intake.preparation import eligible_cohort, prepare_rows
 from ...intake.rows import Exclusion
 from ..plan import Plan
 from .checking import leaking_columns, refuse_stops_except
-from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables, remaining
+from .predictors import GIVES_THE_OUTCOME, LeftOut, candidate_variables, remaining, seen_levels_first
 from .problems import Problem
 
 
@@ -61,7 +61,7 @@ def divide(problem: Problem, supplied: Cohort) -> Division:
         plan=plan,
         training=training,
         test=Part(test_rows, checked.outcome.take(held)),
-        variables=remaining(variables, left_out),
+        variables=seen_levels_first(remaining(variables, left_out), training.cohort),
         left_out=left_out,
         exclusions=[*problem.exclusions, *checked.exclusions],
     )

@@ -77,6 +77,16 @@ def remaining(variables: dict[str, Variable], left_out: LeftOut) -> dict[str, Va
     raise InputError(f"No column can be a predictor ({reasons or 'there are none'}). Add some to the cohort.")
 
 
+def seen_levels_first(variables: dict[str, Variable], training: Cohort) -> dict[str, Variable]:
+    """The first level is the reference, so it must be one that some training row has."""
+
+    def ordered(name: str, variable: Variable) -> Variable:
+        seen = set(variable.read(training.column(name)).dropna().unique())
+        return variable.model_copy(update={"levels": tuple(sorted(variable.levels, key=lambda x: x not in seen))})
+
+    return {name: ordered(name, variable) if variable.levels else variable for name, variable in variables.items()}
+
+
 def unusable(training: Sample, plan: Plan) -> LeftOut:
     """Judged on training rows, one column for each variable."""
     left_out, limit = {}, plan.recipe.drop_columns_over

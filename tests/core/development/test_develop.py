@@ -101,6 +101,15 @@ def test_nothing_about_the_test_rows_reaches_the_model(patients):
     assert held_out(first, "auc")["estimate"] != held_out(second, "auc")["estimate"]
 
 
+def test_a_level_that_only_test_rows_have_is_never_the_reference(patients):
+    """The answer is the model developed without that level."""
+    held = np.flatnonzero(share_of(Outcome.of(patients["death"]), 0.3, 7))
+    changed = patients.assign(ward=patients["ward"].mask(patients.index.isin(held[:5]), "Annexe"))
+    first, second = (develop(f, recipe=own("regression"), seed=7, **SURVIVAL, **FAST) for f in (patients, changed))
+    assert second.model.inputs["ward"].levels == ("a", "b", "c", "Annexe")
+    assert risks(second.model, patients.dropna()) == pytest.approx(risks(first.model, patients.dropna()), abs=1e-9)
+
+
 def test_risk_groups_name_their_horizon_and_the_winner_meets_its_runner_up(patients):
     settings = SURVIVAL | {"horizons": ["2y", "5y"]}
     report = develop(patients, recipe=own("regression", "tree", risk_groups=2), **settings, **FAST)
