@@ -97,6 +97,13 @@ def test_a_table_moves_up_into_the_room_that_a_figure_cannot_use():
     assert [[piece.place for piece in page] for page in paginate(pieces, TEXT_HEIGHT)] == [[0, 2], [1]]
 
 
+@pytest.mark.parametrize(("rows", "overleaf"), [(14, [3, 1]), (45, [1, 3])])
+def test_an_earlier_sections_figure_interrupts_only_a_long_table(rows, overleaf):
+    pieces = [Piece(0, "text", 0, 520), Piece(1, "figure", 10, 250), Piece(2, "section", 20, 12)]
+    pages = paginate([*pieces, Piece(3, "text", 10, 30, (14.0,) * rows)], TEXT_HEIGHT)
+    assert [[piece.place for piece in page] for page in pages[:2]] == [[0, 2, 3], overleaf]
+
+
 def test_what_is_taller_than_a_page_is_not_cut_off():
     rows = [["a", "word " * 2500 + "LastWord"], *[["b", "short"]] * 70, ["c", "LastRow"]]
     names = [f"Row{n}" for n in range(90)]

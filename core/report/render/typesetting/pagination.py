@@ -16,6 +16,8 @@ LEAST_OPENING = 85.0
 MOST_STRETCH, TIGHTEST = 0.9, 0.6
 # The share of a page that may stay blank before it is worth trying to fit more.
 HARMLESS_BLANK = 0.08
+# The share of a page beyond which the rest of a broken table is long.
+LONG_REMAINDER = 0.4
 
 Role = Literal["section", "lead", "figure", "text"]
 
@@ -83,9 +85,10 @@ def _fill(pieces: list[Piece], page_height: float, *, tight: bool) -> tuple[list
             rest.pop(0)
         elif count := _rows_that_fit(piece, room):
             first, rest[0] = piece.cut(count)
-            # The table ends before its own section's figures come, but an earlier section's have waited long enough.
+            # The table ends before the figures come, unless it is long and they belong to an earlier section.
             overdue = waiting and any(p.role == "section" and p.place > waiting[0].place for p in page)
-            return [*page, first], waiting + rest if overdue else [rest[0], *waiting, *rest[1:]]
+            interrupt = overdue and rest[0].whole > LONG_REMAINDER * page_height
+            return [*page, first], waiting + rest if interrupt else [rest[0], *waiting, *rest[1:]]
         else:
             break
     left, given = waiting + rest, {piece.place: piece for piece in pieces}
