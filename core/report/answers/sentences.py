@@ -1,7 +1,7 @@
 """The plain sentences that open page one."""
 
 from ...results import Results
-from ..parts.wording import event_name, lies_within, listed, number, percent, side, within
+from ..parts.wording import event_name, lies_within, listed, number, percent, side, unit_of_analysis, within
 from .headline import (
     better_default,
     flags_all_or_none,
@@ -32,7 +32,8 @@ def competing_note(results: Results) -> str | None:
         return None
     codes = results.study.competing_values
     named = f" ({listed([*codes], 3)})" if codes and not any(map(str.isdigit, codes)) else ""
-    return f"For {competing}, a competing event{named} came first and ruled this one out; they count as not having it."
+    who = f"{competing} of the {unit_of_analysis(results)}"
+    return f"For {who}, a competing event{named} came first and ruled this one out; they count as not having it."
 
 
 def analysed_words(results: Results) -> str:

@@ -40,7 +40,7 @@ def _summary(results: Results) -> Iterator[Block]:
         ]
     )
     yield Paragraph(text=summary_sentences(results), style="answer")
-    if notes := [*results.caveats, *filter(None, [competing_note(results), updating_note(results)])]:
+    if notes := [*filter(None, [competing_note(results), *results.caveats, updating_note(results)])]:
         yield Paragraph(text=" ".join(notes))
     yield _questions(results)
     yield from per_thousand(results)

@@ -165,5 +165,6 @@ def test_page_one_tells_of_competing_events_and_of_an_update(simulate):
     outcome = {"event": "status", "event_value": "relapse", "competing_values": ["died"], "time": "years"}
     settings = {"time_unit": "years", "horizons": [5], "risks": ["risk"], "update": "auto", "bootstrap": 40}
     page = text_of(cohortlens.validate(frame, **outcome, **settings).document, "summary")
-    assert f"For {((frame.status == 'died') & (frame.years <= 5)).sum()}, a competing event (died) came first" in page
+    died = ((frame.status == "died") & (frame.years <= 5)).sum()
+    assert f"For {died} of the patients, a competing event (died) came first" in page
     assert "See Model updating: this page judges the model as supplied." in page

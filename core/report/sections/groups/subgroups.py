@@ -49,7 +49,7 @@ def _subgroups(results: Results) -> Iterator[Block]:
         "for the number of groups compared. Wide limits mean that the question is open. "
     )
     yield Paragraph(
-        text=f"{judged if horizon in results.models[0].risk_at else ''}The AUC falls within the bands of a strong "
+        text=f"{judged if horizon in results.models[0].risk_at else ''}The AUC is lower inside each band of a strong "
         "predictor, such as age, because patients in one band are more alike; that alone is no fault in the model."
     )
     yield from group_forests(results, groupings, named)
