@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...data.checks.catalogue import refuse_if_stopped, run_checks
+from ...data.checks.check import Inspection
 from ...data.cohort import Cohort
 from ...data.columns import level_key, levels_of, numbers_of
 from ...data.durations import DAYS
 from ...data.errors import InputError, nearest, quoted
 from ...data.landmarks import History, per_patient
-from ...data.roles import code_outcome
+from ...data.roles import Coding, code_outcome
 from ...validation.arrays import Floats, Ints
 from ..intake.outcomes import with_outcome
 from ..study.data import DataSettings
@@ -61,6 +63,7 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
     )
     if (end < 0).any():
         raise InputError(f"Follow-up in '{study.time}' ends before it starts for some patients. Correct those rows.")
+    _refuse_selective_gaps(study, final, end)
     rows = np.flatnonzero(~np.isnan(final + end)[codes] & ~np.isnan(measured_at))
     if not len(rows):
         raise InputError(f"No row has all of '{study.measured_at}', '{study.event}' and '{study.time}'. Check them.")
@@ -80,6 +83,14 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
         supplied_patients=len(identifiers),
         undated_rows=int(np.isnan(measured_at).sum()),
     )
+
+
+def _refuse_selective_gaps(study: LandmarkSettings, final: Floats, end: Floats) -> None:
+    """The usual checks of who would be left out, on one row for each patient."""
+    status = np.nan_to_num(final, nan=-1).astype(np.int64)
+    patients = Cohort.of("patients", pd.DataFrame({study.time: end}))
+    inspection = Inspection(patients, study, coding=Coding(status, "1", [], []))
+    refuse_if_stopped(run_checks(inspection, study.overrides, only=["blank_outcome", "selective_follow_up"]))
 
 
 def other_code(cohort: Cohort, roles: DataSettings) -> str | None:

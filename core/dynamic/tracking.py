@@ -1,7 +1,7 @@
 """Every patient's risk at every landmark. What this gives is patient-level, and never enters a report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ from ...models.model import Model
 from ...validation.arrays import Flags, Floats
 from ..explanations.one_patient import place_of_identifier
 from ..intake.candidates import Candidate, candidates_of
+from ..intake.horizons import on_horizons
 from ..intake.inputs import inspect_inputs
 from ..intake.outcomes import with_outcome
 from ..prediction.files import csv_bytes
@@ -132,6 +133,7 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     table = landmark_table(history, landmarks, _defaults(model))
     if not len(table):
         raise InputError("No patient has a record and is still followed at any landmark. Choose earlier landmarks.")
+    table = replace(table, outcome=on_horizons(table.outcome, study.horizon_times()))
     predictions = candidate.predict(table.inputs, [study.duration(time) for time in study.horizon_times()])
     predicted = np.flatnonzero(np.isfinite(predictions).all(axis=1))
     if not len(predicted):

@@ -25,6 +25,7 @@ from .candidates import Candidate, candidates_of
 from .completion import missing_consequences, without_prediction
 from .design import as_designed
 from .formulas import columns_in, judge
+from .horizons import on_horizons
 from .mapping import mapped_cohort, source_columns, source_headers
 from .outcomes import calendar_of, with_outcome
 from .rows import Exclusion, eligible_rows, patient_numbers
@@ -193,6 +194,8 @@ def _inspection(study: DataSettings, cohort: Cohort, exclusions: list[Exclusion]
 
 
 def _checked(study: DataSettings, supplied: Cohort, inspection: Inspection, exclusions: list[Exclusion]) -> Rows:
+    if inspection.analysed:
+        inspection = replace(inspection, analysed=on_horizons(inspection.analysed, inspection.horizons))
     calendar, unit = inspection.calendar, DAYS[study.time_unit or "days"]
     potential = calendar.potential_days() / unit if calendar and study.extract_date else None
     checks = run_checks(inspection, study.overrides)

@@ -22,7 +22,9 @@ _FOR_NO_EVENT = ("cens", "cnsr", "alive", "surviv", "living", "free")
 def _follow_up(study: Inspection) -> tuple[Coding, Floats]:
     if study.roles.time is None:
         raise NotApplicable
-    if not study.analysed or not study.coding or len(study.coding.undeclared) > 1:
+    if not study.coding or not study.coding.event_value or len(study.coding.undeclared) > 1:
+        raise Skipped
+    if study.roles.time not in study.cohort.kinds:
         raise Skipped
     return study.coding, numbers_of(study.cohort.column(study.roles.time))
 
@@ -32,7 +34,7 @@ def _blank_for_no_event(study: Inspection) -> Iterator[Problem]:
     (coding, time), name = _follow_up(study), study.roles.event
     blank = (coding.status < 0) & (time > 0)
     most = MOST_BLANK_WITH_COMPETING if study.roles.competing_values else MOST_BLANK
-    if not coding.undeclared and blank.mean() > most:
+    if not (coding.status == 0).any() and blank.mean() > most:
         yield Problem(
             f"'{name}' has no code for patients without an event, and is blank for some who were followed.",
             "A blank means unknown, so only patients with an event would be analysed.",
@@ -87,7 +89,7 @@ def _swapped_codes(study: Inspection) -> Iterator[Problem]:
     if model is None:
         raise NotApplicable
     coding, outcome = _follow_up(study)[0], study.analysed
-    if model.predictions is None or outcome is None:
+    if model.predictions is None or not outcome:
         raise Skipped
     rows = np.arange(len(outcome)) if outcome.independent else np.unique(outcome.patient, return_index=True)[1]
     rows = np.random.default_rng(0).choice(rows, MOST_PATIENTS, replace=False) if len(rows) > MOST_PATIENTS else rows

@@ -81,6 +81,23 @@ def test_row_order_dates_and_an_outcome_given_once_change_nothing(ward):
     pd.testing.assert_frame_equal(followed(dated.assign(admitted=admitted), **calendar).frame(), expected)
 
 
+@pytest.mark.parametrize(("unit", "days"), [("years", 365.25), ("months", 30.4375)])
+def test_the_unit_of_time_moves_no_one_across_the_end_of_a_window(ward, unit, days):
+    """The answer is the same table in whole days."""
+    plain = followed(ward).table.outcome
+    rescaled = ward.assign(day=ward["day"] / days, stay=ward["stay"] / days)
+    other = followed(rescaled, time_unit=unit, horizons=["7d", "1d"], landmark_step="1d")
+    for window, converted in zip((7, 1), other.study.horizon_times(), strict=True):
+        assert np.array_equal(other.table.outcome.state_at(converted), plain.state_at(window))
+
+
+@pytest.mark.parametrize(("column", "message"), [("stay", "have no follow-up"), ("left", "has no code")])
+def test_an_outcome_or_its_time_recorded_only_for_deaths_is_refused(ward, column, message):
+    partial = ward.assign(**{column: ward[column].where(ward["left"] == "died")})
+    with pytest.raises(InputError, match=message):
+        followed(partial, competing_values=[], censored_value="home")
+
+
 def test_a_landmark_equals_scikit_learn_with_discharge_as_no_death(ward):
     """No one is lost, so the competing-risk measures are the plain ones."""
     results = DynamicReport(followed(ward, explain=False)).results
