@@ -13,7 +13,7 @@ from ...validation.arrays import Flags, Floats, Ints
 from ..columns import YES_NO, label, level_key
 from ..notes import Note, NoteKind
 from .dates import parse_dates
-from .numbers import Numbers, are_identifiers, matches, parse_numbers
+from .numbers import Numbers, are_identifiers, as_typed_decimals, matches, parse_numbers
 from .options import DateOrder, DecimalMark, Reading
 from .spellings import MISSING, MISSING_NUMBER, NOTHING
 
@@ -168,7 +168,9 @@ def type_series(name: str, column: pd.Series, habits: Habits) -> Typed:
         moments = pd.DatetimeIndex(column)
         return Typed(pa.array((moments.tz_convert(None) if moments.tz else moments).as_unit("us")))
     if kind == "f" or (kind in "iu" and not (column.abs() >= 1e15).any()):
-        return Typed(pa.array(column.to_numpy(dtype=float, na_value=np.nan), from_pandas=True))
+        numbers = column.to_numpy(dtype=float, na_value=np.nan)
+        single = str(column.dtype) in ("float32", "Float32", "float[pyarrow]")
+        return Typed(pa.array(as_typed_decimals(numbers) if single else numbers, from_pandas=True))
     codes, values = pd.factorize(column.map(str, na_action="ignore") if _holds_lists(column) else column)
     levels = pa.array(list(map(cell_text, values.tolist())), pa.string())
     return type_texts(name, pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels), habits)

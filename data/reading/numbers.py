@@ -13,6 +13,7 @@ from ...validation.arrays import Flags, Floats
 from .options import DecimalMark
 
 _EXACT = 1e15
+_MOST_PLACES, _VALUES_FOR_PLACES = 6, 100_000
 _ACCOUNTANTS_MINUS = r"^\((\d[\d., ]*)\)$|^(\d[\d., ]*)-$"
 _IDENTIFIER = r"^(0\d+|\d{16,})$"
 
@@ -77,6 +78,18 @@ def _read(texts: pa.Array, mark: DecimalMark) -> Floats:
     values = np.full(len(texts), np.nan)
     values[fits] = pc.replace_substring(plain, ",", ".").cast(pa.float64()).to_numpy()
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_typed_decimals(values: Floats) -> Floats:
+    """For numbers that were stored in single precision, where 1.2 is 1.2000000477 and so lies above a cut-off of 1.2.
+    Each takes the decimal that gives the same single, if the column has few enough places."""
+    sample = values[:: len(values) // _VALUES_FOR_PLACES + 1]
+    fractions = sample[sample > np.floor(sample)]
+    for places in range(1, _MOST_PLACES + 1) if len(fractions) else ():
+        if (fractions.round(places).astype(np.float32) == fractions).all():
+            rounded = values.round(places)
+            return np.where(rounded.astype(np.float32) == values, rounded, values)
+    return values
 
 
 def plain_numbers(texts: pa.Array, mark: DecimalMark | None) -> pa.Array | None:

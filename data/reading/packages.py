@@ -74,7 +74,7 @@ def read_statistical(path: Path, name: str, suffix: str, reading: Reading) -> Co
             elif unknown := [code for code, text in labels.items() if means_not_known(text)]:
                 column = column.mask(column.isin(unknown))
             missing[header] = int(held[header].count() - column.count())
-            return column
+            return column.astype("float32") if _is_single(column, about.readstat_variable_types[header]) else column
 
         cohort = cohort_from_series(name, names, rows, series, reading)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError):
@@ -105,6 +105,11 @@ def _reader(path: Path, kind: str, reading: Reading) -> Callable[..., tuple[pd.D
         return frame, about
 
     return read
+
+
+def _is_single(column: pd.Series, stored_as: str) -> bool:
+    """Stata's usual type for numbers, which pyreadstat widens."""
+    return stored_as == "float" and column.dtype.kind == "f"
 
 
 def _without_missing_codes(column: pd.Series, ranges: list[dict[str, Any]]) -> pd.Series:

@@ -111,6 +111,15 @@ def test_negatives_as_accountants_write_them(read):
     assert read("a,b\n2.5,1\n(1.5),1\n3-,1\n").column("a").tolist() == [2.5, -1.5, -3]
 
 
+@pytest.mark.parametrize("suffix", ["parquet", "dta"])
+def test_single_precision_reads_as_the_decimals_that_were_typed(tmp_path, suffix):
+    typed = pd.DataFrame({"creatinine": [1.2, 123.4, np.nan, 2], "risk": [0.29, 0.00125, 0.58, 1]})
+    single, path = typed.assign(third=1 / 3).astype("float32"), tmp_path / f"a.{suffix}"
+    single.to_stata(path, write_index=False) if suffix == "dta" else single.to_parquet(path)
+    expected = typed.assign(third=single["third"].astype(float))
+    pd.testing.assert_frame_equal(read_cohort(path).frame(), expected, check_exact=True)
+
+
 def test_curly_and_straight_apostrophes_are_one_level(read):
     assert set(read("site,age\nSt Mary's,1\nSt Mary’s,2\nSt Mary's,3\n").column("site")) == {"St Mary's"}
 
