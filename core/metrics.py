@@ -34,7 +34,7 @@ METRICS = {
     "net_benefit_gain": Metric(
         "Net benefit gained", "fine", "What the model adds to the better of flagging everyone and no one."
     ),
-    "flag_rate": Metric("Flagged (workload)", "percent", "The share of patients at or above the threshold."),
+    "flag_rate": Metric("Flagged (workload)", "percent", "The share of patients who reach the threshold."),
     "sensitivity": Metric("Sensitivity", "percent", "The share of those with the event who are flagged."),
     "specificity": Metric("Specificity", "percent", "The share of those without the event who are not flagged."),
     "ppv": Metric("PPV", "percent", "The share of the flagged who have the event."),

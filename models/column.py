@@ -34,7 +34,6 @@ class ColumnModel(Model):
             if is_risk
             else f"The {'percentile' if scale == 'percentile' else 'score'} in the column '{column}' ranks patients, "
             f"{'lower' if lower_is_worse else 'higher'} meaning more at risk; it is not a risk."
-            + (" Charts and tables show it with its sign reversed." if lower_is_worse else "")
         )
 
     def score(self, inputs: pd.DataFrame) -> Floats:

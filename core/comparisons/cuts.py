@@ -23,7 +23,7 @@ def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
 def shared_cuts(run: Run, horizon: float | None, prediction: Prediction) -> list[float]:
     """Those of the tables come first, then the decision curve's, then percentiles for the ROC curve."""
     is_tiered = prediction.name == run.candidates[0].name and horizon == run.horizons[0]
-    wanted = [*run.study.tier_cutoffs] if is_tiered else []
+    wanted = [*run.study.rising_cutoffs()] if is_tiered else []
     if prediction.is_risk:
         wanted = [*run.thresholds, *wanted, *curve_thresholds(run, horizon)]
     # Just above each percentile, so that a score's commonest values fall into bands of their own.

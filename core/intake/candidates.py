@@ -43,12 +43,6 @@ class Candidate:
 
 def candidates_of(study: Study, models: Sequence[Model]) -> tuple[Candidate, ...]:
     """Pair each of the study's choices with its opened model. Models that share a name are numbered."""
-    if study.models[0].direction == "lower" and study.tier_cutoffs:
-        column = study.models[0].source
-        raise InputError(
-            f"Tiers rise with the score, and '{column}' is worse when lower. Leave --tier-cutoff out, or judge a "
-            f'reversed score, as in --derive "reversed=100-{column}" and then --score.'
-        )
     found: list[Candidate] = []
     for choice, opened in zip(study.models, models, strict=True):
         model = with_time_unit(opened, study.model_time_unit)

@@ -46,7 +46,8 @@ class Criterion(Specification):
     scope: Literal["overall", "subgroups"] = Field(default="overall", description="All patients, or each subgroup.")
     group: str | None = Field(default=None, description="Only this column's groups, or the one written 'column=level'.")
     threshold: float | None = Field(
-        default=None, description="A risk, by default the study's first; or a score's cut-off, by default its highest."
+        default=None,
+        description="A risk, by default the study's first; or a score's cut-off, by default the top tier's.",
     )
     horizon: str | None = Field(default=None, description="Default: the study's first.")
 

@@ -50,6 +50,14 @@ class ModelSettings(Specification):
         default=None, description="The unit of the times that a model was fitted on, if its file does not say."
     )
 
+    def is_lower_worse(self) -> bool:
+        """Whether the model under review is a score that falls as risk rises."""
+        return self.models[0].direction == "lower"
+
+    def turned(self, value: float) -> float:
+        """From that model's own scale to the one that is analysed, on which higher is worse, or back again."""
+        return 0.0 - value if self.is_lower_worse() else value
+
 
 def declared(
     choices: list[ModelChoice], percent: list[str], percentile: list[str], lower: list[str]

@@ -42,10 +42,9 @@ def _essentials(cohort: Cohort, models: list[Model]) -> None:
 
 
 def _acting(models: list[Model]) -> None:
-    if draft.get("models")[0].get("direction") == "lower":
-        st.caption("A cut-off needs a score that rises with risk. Add its reverse as a new column on the Mapping page.")
-    elif not models[0].gives_risk:
-        about = "The report says how many patients are flagged at or above each score, and how many events are found."
+    if not models[0].gives_risk:
+        side = "below" if draft.get("models")[0].get("direction") == "lower" else "above"
+        about = f"The report says how many patients are flagged at or {side} each score, and how many events are found."
         ask_numbers(
             "At what score would you act?", "tier_cutoffs", percent=False, placeholder="For example 60", help=about
         )

@@ -74,7 +74,7 @@ def _is_score(results: Results) -> bool:
 
 
 def _flagging_levels(results: Results) -> list[float]:
-    """The thresholds or, for a score, its cut-offs from the highest down. The first leads."""
+    """The thresholds or, for a score, its cut-offs from the highest tier down. The first leads."""
     if not _is_score(results):
         return results.thresholds
     tiers = results.detail(Tiers)

@@ -51,7 +51,8 @@ class Tier:
 class Tiers:
     """Tiers are set by the prediction at the leading horizon. `search` is what was found on the development cohort.
 
-    `blurred` tiers border on a cut-off with few patients between it and a threshold.
+    `cutoffs` are on the model's own scale, from the lowest tier to the highest. `blurred` tiers border on a cut-off
+    with few patients between it and a threshold.
     """
 
     cutoffs: tuple[float, ...]
@@ -95,7 +96,8 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
     gray = pool_tests([gray_test(run.outcome, r, end) for r in assigned]) if run.outcome.kind == "competing" else None
     if any(withheld) or blurred:
         trend, rank, gray = rough_test(trend), rank and rough_test(rank), gray and rough_test(gray)
-    return Tiers(cutoffs, search, _without_lone_gaps(tiers), times, trend, rank, gray, blurred)
+    own = tuple(map(run.study.turned, cutoffs))
+    return Tiers(own, search, _without_lone_gaps(tiers), times, trend, rank, gray, blurred)
 
 
 def _beside_narrow_bands(run: Run, cutoffs: tuple[float, ...]) -> list[int]:
@@ -122,7 +124,7 @@ def _blurred(estimate: Estimate) -> Estimate:
 
 
 def _given(run: Run) -> tuple[float, ...]:
-    cutoffs = run.study.tier_cutoffs
+    cutoffs = run.study.rising_cutoffs()
     if run.predictions(run.horizons[0])[0].is_risk and (wrong := [cut for cut in cutoffs if not 0 < cut < 1]):
         raise InputError(f"--tier-cutoff {wrong[0]:g} is not a risk between 0 and 1. Write 10% as 0.1.")
     return cutoffs
@@ -186,7 +188,7 @@ def _publish_flagging(
         found = run.pool(partial(_flagging, cutoffs=cutoffs, place=place, horizon=horizon))
         for metric in Classification.metrics:
             shown = found.get(metric, "", 0.5) if safe and not withheld else SUPPRESSED
-            results.values[Address(metric, reviewed.name, horizon, None, cutoff)] = shown
+            results.values[Address(metric, reviewed.name, horizon, None, run.study.turned(cutoff))] = shown
 
 
 def _flagging(run: Run, cutoffs: tuple[float, ...], place: int, horizon: float | None) -> Evaluation:

@@ -100,7 +100,8 @@ def _flagging_rule(results: Results) -> tuple[float, str]:
     """The leading threshold, or for a score its highest cut-off, and the same in words."""
     tiers, threshold = results.detail(Tiers), results.thresholds[0]
     if tiers and not gives_risks(results):
-        return tiers.cutoffs[-1], f"the highest tier, from a score of {tiers.cutoffs[-1]:.10g}"
+        side = "up to" if results.study.is_lower_worse() else "from"
+        return tiers.cutoffs[-1], f"the highest tier, {side} a score of {tiers.cutoffs[-1]:.10g}"
     chosen = "" if results.study.thresholds else " (a stand-in: no threshold was chosen)"
     return threshold, f"at a risk of {percent(threshold)} or more{chosen}"
 

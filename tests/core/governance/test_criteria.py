@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -104,6 +106,22 @@ def test_a_score_is_judged_at_its_cut_offs(simulate):
     assert [judgement.verdict for judgement in found] == ["met", "not met", "inconclusive"]
     assert found[0].estimate.value == pytest.approx((frame.points[frame.died_5y == 1] >= 20).mean())
     assert found[1].estimate.value == pytest.approx(frame.died_5y[frame.points >= 50].mean())
+
+
+def test_a_score_that_is_worse_when_lower_flags_at_or_below_its_cut_offs(simulate):
+    frame = simulate().assign(fitness=lambda d: 100 - (100 * d.risk).round())
+    model = {"kind": "score", "source": "fitness", "direction": "lower"}
+    settings = {"cohort": "c", "event": "died_5y", "models": [model], "bootstrap": 40, "paper_measures": True}
+    settings |= {"update": "slope"}
+    study = make_study(settings | {"tier_cutoffs": [50, 80], "criteria": ["sensitivity@80 >= 70%", "ppv >= 95%"]})
+    report = run_study(study, cohort_from_frame(frame))
+    found = report.results.detail(Acceptance).judgements
+    assert found[0].estimate.value == pytest.approx((frame.fitness[frame.died_5y == 1] <= 80).mean())
+    assert found[1].estimate.value == pytest.approx(frame.died_5y[frame.fitness <= 50].mean())
+    assert report.results.get("n", None, None, "risk tier=High").value == (frame.fitness <= 50).sum()
+    text = report.document.model_dump_json()
+    assert all(words in text for words in ("over 80", "over 50 to 80", "50 or less", "up to a score of 50"))
+    assert not re.search(r'"-\d+\\nYouden', text) and re.search(r'"Score","−0\.\d+"', text)
 
 
 def test_a_risk_is_not_judged_at_a_cut_off_in_points(analysed):

@@ -155,7 +155,9 @@ def _draw_series(series: Series, pen: Pen, axes: Axes, along_x: bool) -> Any:
         style: dict[str, Any] = (
             {"fill": False, "hatch": "////"} if pen.marker % 2 else {"color": pen.colour, "alpha": 0.45}
         )
-        return axes.bar(x, y, np.diff(x).min() if len(x) > 1 else 0.8, edgecolor=pen.colour, linewidth=0.5, **style)
+        return axes.bar(
+            x, y, np.abs(np.diff(x)).min() if len(x) > 1 else 0.8, edgecolor=pen.colour, linewidth=0.5, **style
+        )
     if series.kind == "points":
         if len(lower):
             (axes.hlines if along_x else axes.vlines)(

@@ -13,8 +13,12 @@ from ...parts.wording import at_horizon
 
 def _prediction_axis(results: Results, horizon: float | None) -> Axis:
     is_risk = horizon in results.models[0].risk_at
-    score = "Score, with its sign reversed" if results.study.models[0].direction == "lower" else "Score"
+    score = "Score (lower is worse)" if results.study.is_lower_worse() else "Score"
     return Axis(label="Predicted risk" if is_risk else score, percent=is_risk)
+
+
+def _on_own_scale(results: Results, series: Series) -> Series:
+    return series.model_copy(update={"x": [x and results.study.turned(x) for x in series.x]})
 
 
 def _roc_chart(results: Results, horizon: float | None) -> list[Chart]:
@@ -30,7 +34,7 @@ def _roc_chart(results: Results, horizon: float | None) -> list[Chart]:
 def _distribution_chart(results: Results, horizon: float | None) -> list[Chart]:
     sides = (("controls", "Without the event", 0), ("cases", "With the event", 1))
     series = [
-        series_of(curve, label, colour, kind="bars", limits=False)
+        _on_own_scale(results, series_of(curve, label, colour, kind="bars", limits=False))
         for name, label, colour in sides
         if (curve := results.curve(f"distribution_{name}", results.models[0].name, horizon))
     ]
@@ -44,7 +48,7 @@ def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:
     charts = _roc_chart(results, horizon)
     if curve := results.curve("grouped_risk", results.models[0].name, horizon):
         x, y = _prediction_axis(results, horizon), Axis(label="Observed risk", percent=True)
-        series = [series_of(curve, None, kind="points")]
+        series = [_on_own_scale(results, series_of(curve, None, kind="points"))]
         charts.append(Chart(title=f"Risk by band of score{at_horizon(results, horizon)}", x=x, y=y, series=series))
     return charts
 

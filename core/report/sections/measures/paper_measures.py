@@ -7,7 +7,7 @@ from ....analyses.measures.paper_measures import PaperMeasures
 from ....metrics import METRICS
 from ....results import Results
 from ...building import SectionPlan
-from ...document import Axis, Block, Chart, Figure, Paragraph, Table
+from ...document import Axis, Block, Chart, Figure, Paragraph, Series, Table
 from ...parts.charts import series_of, time_axis
 from ...parts.tables import measures_table
 from ...parts.wording import at_horizon, model_name, percent, plain, shown, table_note
@@ -45,7 +45,7 @@ def _over_time(results: Results, threshold: float) -> Iterator[Figure]:
     yield Figure(
         charts=[
             Chart(
-                title=f"Flagging at {percent(threshold) if is_risk else f'{threshold:.6g}'}",
+                title=f"Flagging at {percent(threshold) if is_risk else f'{results.study.turned(threshold):.6g}'}",
                 x=x,
                 y=Axis(),
                 series=rates,
@@ -54,7 +54,7 @@ def _over_time(results: Results, threshold: float) -> Iterator[Figure]:
                 title="Youden threshold",
                 x=x,
                 y=Axis(label=label, percent=is_risk),
-                series=[series_of(youden, None, limits=False)],
+                series=[Series(x=[*youden.x], y=[y and results.study.turned(y) for y in youden.y])],
             ),
         ],
         caption="Patients are flagged once, and judged on the outcome by each time. Bands are 95% limits.",
@@ -70,7 +70,7 @@ def _thresholds(results: Results, horizon: float | None) -> Iterator[Table]:
     rows, estimates = [], []
     for threshold, origin in chosen:
         cells, rates = ([results.get(m, model.name, horizon, at=threshold) for m in names] for names in (CELLS, RATES))
-        label = f"{100 * threshold:.6g}%" if horizon in model.risk_at else f"{threshold:.6g}"
+        label = f"{100 * threshold:.6g}%" if horizon in model.risk_at else f"{results.study.turned(threshold):.6g}"
         rows.append(
             [label + origin, *(shown("n", cell) for cell in cells)]
             + [shown(metric, rate, gap="\n") for metric, rate in zip(RATES, rates, strict=True)]

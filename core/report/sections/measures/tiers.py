@@ -104,7 +104,10 @@ def _flagging(results: Results, record: Tiers) -> Iterator[Table]:
     if horizon not in results.models[0].risk_at and any(map(any, found)):
         yield Table(
             caption=f"Flagging at each cut-off{at_horizon(results, horizon)} (95% limits)",
-            columns=["Flagging from", *(METRICS[metric].label for metric in _RATES)],
+            columns=[
+                "Flagging up to" if results.study.is_lower_worse() else "Flagging from",
+                *(METRICS[metric].label for metric in _RATES),
+            ],
             rows=[
                 [f"{cutoff:.10g}", *(shown(metric, cell, gap="\n") for metric, cell in zip(_RATES, cells, strict=True))]
                 for cutoff, cells in zip(record.cutoffs, found, strict=True)
@@ -126,6 +129,9 @@ def _spans(results: Results, record: Tiers) -> list[str]:
     """Cut-offs are printed in full: one rounded for show would put patients in other tiers."""
     is_risk = results.horizons[0] in results.models[0].risk_at
     cuts = [f"{100 * cut:.10g}%" if is_risk else f"{cut:.10g}" for cut in record.cutoffs]
+    if results.study.is_lower_worse():
+        middle = [f"over {low} to {high}" for high, low in zip(cuts, cuts[1:], strict=False)]
+        return [f"over {cuts[0]}", *middle, f"{cuts[-1]} or less"]
     middle = [f"{low} to under {high}" for low, high in zip(cuts, cuts[1:], strict=False)]
     return [f"under {cuts[0]}", *middle, f"{cuts[-1]} or more"]
 

@@ -87,7 +87,7 @@ def _equation(results: Results, record: Updating, equation: Equation) -> Table:
     linked = "ln(risk / (1 − risk))" if record.horizon is None else "ln(−ln(1 − risk))"
     terms = [
         ("Intercept", equation.intercept),
-        (f"{linked} as supplied" if record.has_risk else "Score", equation.slope),
+        (f"{linked} as supplied" if record.has_risk else "Score", results.study.turned(equation.slope)),
     ]
     terms += [
         (results.label(term.input) + ("" if term.level is None else f": {term.level.replace('_', ' ')}"), value)
