@@ -145,7 +145,8 @@ def _separable(predictors: list[Predictor]) -> list[Predictor]:
 
 def _linked_prediction(run: Run, rows: Floats) -> Predictor:
     prediction = run.predictions(run.horizons[0])[0]
-    values = link(prediction.values[rows], run.outcome.kind) if prediction.is_risk else prediction.values[rows]
+    values = prediction.values[rows]
+    values = link(values, run.outcome.kind) if prediction.is_risk else run.study.turned(1) * values
     # As an ordinal, a linked risk is taken per unit, which makes its coefficient the calibration slope.
     return Predictor(prediction.name, "ordinal" if prediction.is_risk else "continuous", values, rows[:0], [])
 
