@@ -3,10 +3,12 @@ alone would give a small count by subtraction."""
 
 import numpy as np
 
+from ...validation.comparison.cutoffs import youden_cutoff
 from ...validation.evaluation import Prediction
 from ..run import Run
 from .comparator import simple_comparator
 from .small_counts import safe_cuts, sides_of
+from .tiering import tier_cutoffs
 
 DECISION_CURVE_POINTS = 40
 
@@ -22,8 +24,10 @@ def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
 
 def shared_cuts(run: Run, horizon: float | None, prediction: Prediction) -> list[float]:
     """Those of the tables come first, then the decision curve's, then percentiles for the ROC curve."""
-    is_tiered = prediction.name == run.candidates[0].name and horizon == run.horizons[0]
-    wanted = [*run.study.rising_cutoffs()] if is_tiered else []
+    is_reviewed = prediction.name == run.candidates[0].name
+    wanted = [*tier_cutoffs(run)] if is_reviewed and horizon == run.horizons[0] else []
+    if is_reviewed and run.study.paper_measures and (youden := youden_cutoff(run.outcome, prediction.values, horizon)):
+        wanted += youden.values
     if prediction.is_risk:
         wanted = [*run.thresholds, *wanted, *curve_thresholds(run, horizon)]
     # Just above each percentile, so that a score's commonest values fall into bands of their own.

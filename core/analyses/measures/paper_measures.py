@@ -13,7 +13,8 @@ from ....validation.comparison.over_time import ResampledAuc, ResampledBrier, av
 from ....validation.estimate import Estimate, Key, not_estimable, percentile
 from ....validation.evaluation import Evaluation
 from ...comparisons.comparator import NAME, simple_comparator
-from ...comparisons.small_counts import safe_cuts, safe_times, sides_of
+from ...comparisons.cuts import shared_cuts
+from ...comparisons.small_counts import safe_times
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Run
@@ -94,7 +95,7 @@ def _agreement(run: Run, results: Results, horizon: float | None) -> None:
     best = Estimate(youden.values[0]) if youden else not_estimable("The patients cannot be split.")
     results.values[Address("youden_threshold", reviewed.name, horizon)] = best
     found = run.evaluate(horizon, models=slice(1), measures=[Agreement], curve_thresholds=thresholds)
-    safe = safe_cuts(run.privacy, sides_of(run.outcome, horizon, reviewed.values), thresholds)
+    safe = shared_cuts(run, horizon, reviewed)
     for threshold in thresholds:
         for metric in (*RATES, *CELLS):
             estimate = found.get(metric, reviewed.name, threshold) if threshold in safe else SUPPRESSED

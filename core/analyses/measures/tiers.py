@@ -7,9 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ....data.errors import InputError
 from ....validation.arrays import Ints
-from ....validation.comparison.cutoffs import Cutoffs, chi_square_cutoffs, maximally_selected, tiers_of
+from ....validation.comparison.cutoffs import Cutoffs, tiers_of
 from ....validation.comparison.incidence import gray_test
 from ....validation.comparison.ordered_groups import log_rank, risk_trend
 from ....validation.comparison.significance import Significance
@@ -20,9 +19,9 @@ from ....validation.measures.decisions import Classification
 from ....validation.measures.overall import ExpectedRisk, ObservedOverExpected, ObservedRisk
 from ....validation.outcome import CASE, LOST
 from ....validation.pooling import pool_tests
-from ...comparisons.development import development_run
 from ...comparisons.group_curves import at_risk_counts, risk_curve, rough_median, rough_test
 from ...comparisons.small_counts import safe_cuts, sides_of
+from ...comparisons.tiering import learned_cutoffs, tier_cutoffs
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
 from ...run import Run
@@ -66,8 +65,7 @@ class Tiers:
 
 
 def _tiers(run: Run, results: Results) -> Tiers | None:
-    search = _search(run)
-    if not (cutoffs := search.values if search else _given(run)):
+    if not (cutoffs := tier_cutoffs(run)):
         return None
     names = _NAMES.get(len(cutoffs) + 1) or [f"Tier {number + 1}" for number in range(len(cutoffs) + 1)]
     blurred = [names[place] for place in _beside_narrow_bands(run, cutoffs)]
@@ -97,7 +95,7 @@ def _tiers(run: Run, results: Results) -> Tiers | None:
     if any(withheld) or blurred:
         trend, rank, gray = rough_test(trend), rank and rough_test(rank), gray and rough_test(gray)
     own = tuple(map(run.study.turned, cutoffs))
-    return Tiers(own, search, _without_lone_gaps(tiers), times, trend, rank, gray, blurred)
+    return Tiers(own, learned_cutoffs(run), _without_lone_gaps(tiers), times, trend, rank, gray, blurred)
 
 
 def _beside_narrow_bands(run: Run, cutoffs: tuple[float, ...]) -> list[int]:
@@ -121,28 +119,6 @@ def _blurred(estimate: Estimate) -> Estimate:
     lower = None if estimate.lower is None else math.floor(places * estimate.lower) / places
     upper = None if estimate.upper is None else math.ceil(places * estimate.upper) / places
     return Estimate(round(places * estimate.value) / places, lower, upper, estimate.method, estimate.reason)
-
-
-def _given(run: Run) -> tuple[float, ...]:
-    cutoffs = run.study.rising_cutoffs()
-    if run.predictions(run.horizons[0])[0].is_risk and (wrong := [cut for cut in cutoffs if not 0 < cut < 1]):
-        raise InputError(f"--tier-cutoff {wrong[0]:g} is not a risk between 0 and 1. Write 10% as 0.1.")
-    return cutoffs
-
-
-def _search(run: Run) -> Cutoffs | None:
-    if run.study.tier_search is None or (earlier := development_run(run)) is None:
-        return None
-    if isinstance(earlier, str):
-        raise InputError(f"--learn-tiers needs outcomes and predictions in the development cohort. {earlier}")
-    search = maximally_selected if run.study.tier_search == "logrank" else chi_square_cutoffs
-    found = search(earlier.outcome, earlier.predictions(run.horizons[0])[0].values, run.horizons[0])
-    if found is None:
-        raise InputError(
-            "--learn-tiers: the development cohort has too few events or different predictions to be split. Give the "
-            "cut-offs with --tier-cutoff."
-        )
-    return found
 
 
 def _assigned(run: Run, cutoffs: tuple[float, ...]) -> Ints:

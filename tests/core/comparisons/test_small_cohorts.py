@@ -6,6 +6,7 @@ import pytest
 
 from cohortlens.core.analyses.committee.acceptance import Acceptance
 from cohortlens.core.analyses.measures.sensitivity import Sensitivity
+from cohortlens.core.analyses.measures.tiers import Tiers
 from cohortlens.core.analyses.model import importance
 from cohortlens.core.analyses.model.updating import Updating
 from cohortlens.core.analyses.patients.quality import Quality
@@ -122,6 +123,22 @@ def test_no_step_within_or_between_curves_and_tables_is_a_small_count(simulate, 
         rest = cohort[cohort.sex != sex]
         assert set(own) <= set(thresholds)
         assert rest.groupby([np.searchsorted(own, rest.risk, side="right"), "died_5y"]).size().min() >= 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_between_the_roc_curve_and_learned_tiers_or_youden_s_threshold(simulate, study_of, tmp_path, seed):
+    cohort = simulate(400, seed=seed)
+    simulate(400, seed=9).to_csv(earlier := tmp_path / "earlier.csv", index=False)
+    settings = {"tier_search": "logrank", "development_cohort": str(earlier), "paper_measures": True}
+    results = study_of(cohort, time=None, **settings).results
+    youden, roc = results.get("youden_threshold", "risk").value, results.curve("roc", "risk", None)
+    cuts = [youden] * (results.get("accuracy", "risk", at=youden).value is not None)
+    cuts += [] if results.detail(Tiers).blurred else results.detail(Tiers).cutoffs
+    assert cuts
+    for died, rates in ((1, roc.y), (0, roc.x)):
+        risks = cohort.risk[cohort.died_5y == died]
+        above = {round(rate * len(risks)) for rate in rates} | {(risks >= at).sum() for at in cuts}
+        assert np.diff(sorted(above)).min() >= 5
 
 
 def test_a_few_lost_patients_do_not_spare_net_benefit_its_rounding(study_of):
