@@ -30,7 +30,7 @@ def test_a_group_whose_risks_are_halved_is_named_and_adding_its_attribute_helps(
     )
     assert gap.value == pytest.approx(men - women)
     assert adjusted.lower < gap.lower < gap.value < gap.upper < adjusted.upper
-    for expected in ("Sex: calibration", "Sex: decision curves", "bands of a strong predictor", "Interaction, p"):
+    for expected in ("Sex: calibration", "Sex: decision curves", "band of a strong predictor", "Interaction, p"):
         assert expected in text_of(report, "subgroups")
 
 

@@ -47,7 +47,8 @@ def ranking_charts(results: Results, horizon: float | None) -> list[Chart]:
     """What can be drawn for a score that is no risk: its ROC curve, and the observed risk in its bands."""
     charts = _roc_chart(results, horizon)
     if curve := results.curve("grouped_risk", results.models[0].name, horizon):
-        x, y = _prediction_axis(results, horizon), Axis(label="Observed risk", percent=True)
+        top = min(1.05 * max(value or 0 for value in (*curve.y, *curve.upper)), 1) or 1
+        x, y = _prediction_axis(results, horizon), Axis(label="Observed risk", percent=True, range=(0, top))
         series = [_on_own_scale(results, series_of(curve, None, kind="points"))]
         charts.append(Chart(title=f"Risk by band of score{at_horizon(results, horizon)}", x=x, y=y, series=series))
     return charts

@@ -12,7 +12,7 @@ from ...document import Axis, Block, Chart, Figure, Paragraph, Table
 from ...parts.charts import interval_series, series_of, time_axis
 from ...parts.group_charts import group_value
 from ...parts.significance import chi_square_text, p_clause
-from ...parts.wording import at_horizon, listed, number, plain, shown, table_note, with_limits, within
+from ...parts.wording import at_horizon, listed, measure_label, number, plain, shown, table_note, with_limits, within
 
 # Places in the palette, from the lowest tier up. The highest tier always takes the last.
 _COLOURS = (0, 4, 2, 3, 5, 1)
@@ -92,7 +92,7 @@ def _table(results: Results, record: Tiers, horizon: float | None) -> Table:
         rows.append([f"{tier.name}\n{span}", *texts, *([_median(tier.median_survival)] if with_median else [])])
         estimates += cells
     median = [f"Median survival ({results.study.time_unit})"] if with_median else []
-    columns = ["Tier", *(METRICS[metric].label for metric in metrics), *median]
+    columns = ["Tier", *(measure_label(results, metric) for metric in metrics), *median]
     note = table_note(metrics if horizon == results.horizons[0] else (), estimates)
     return Table(caption=f"Risk tiers{at_horizon(results, horizon)}", columns=columns, rows=rows, note=note)
 
