@@ -13,6 +13,8 @@ from ..validation.arrays import Floats, Ints
 ColumnKind = Literal["number", "category", "date"]
 YES_NO = {"1": "0", "true": "false", "yes": "no", "y": "n"}
 """Each plain way to say yes, with its no. T and F are not here: on its own, F is as likely to be female as false."""
+SEXES = {"f": "female", "female": "female", "woman": "female", "women": "female"}
+SEXES |= {"m": "male", "male": "male", "man": "male", "men": "male"}
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—‐", "''\"\"---")
 
 

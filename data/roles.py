@@ -15,8 +15,10 @@ from .durations import DAYS, TimeUnit
 from .specifications import Specification
 
 _ID_WORDS = {"id", "pid", "mrn", "ssn", "nhs", "identifier", "patientid", "subjectid", "usubjid", "rownames"}
+_ID_WORDS |= {"studyid", "patid", "subjid", "personid"}
 _EVENT_WORDS = {"event", "death", "died", "dead", "status", "outcome", "mortality", "recurrence", "readmitted"}
 _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
+_SHORT_UNITS = {"yrs": "years", "yr": "years", "mths": "months", "hrs": "hours"}
 _START_WORDS = {"index", "baseline", "start", "entry", "diagnosis"}
 _DATE_WORDS = {
     "index_date": _START_WORDS | {"admission", "admit", "admitted", "enrolled", "enrolment"},
@@ -117,7 +119,8 @@ def propose_roles(cohort: Cohort) -> dict[str, str | None]:
         name for name in names if cohort.kinds[name] == "number" and name != event and "age" not in words_of(name)
     ]
     time = first(_TIME_WORDS, numbers)
-    unit = next((unit for unit in DAYS if time and unit in words_of(time)), None)
+    spelled = [_SHORT_UNITS.get(word, word) for word in words_of(time or "")]
+    unit = next((unit for unit in DAYS if unit in spelled), None)
     dates = [name for name in names if cohort.kinds[name] == "date"]
     roles = {"id": first(_ID_WORDS, names), "event": event, "time": time, "time_unit": unit}
     return roles | {role: first(words, dates) for role, words in _DATE_WORDS.items()}

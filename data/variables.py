@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from ..validation.arrays import Flags
-from .columns import YES_NO, kind_of, level_key, levels_of, numbers_of
+from .columns import SEXES, YES_NO, kind_of, level_key, levels_of, numbers_of
 from .specifications import Specification
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -17,7 +17,7 @@ MissingRule = Literal["exclude", "default", "model"]
 # Spellings that can mean only one thing when a category has just these two levels.
 _PAIRS = (
     (set(YES_NO.values()), set(YES_NO)),
-    ({"f", "female", "woman", "women"}, {"m", "male", "man", "men"}),
+    tuple({text for text in SEXES if SEXES[text] == sex} for sex in ("female", "male")),
 )
 
 

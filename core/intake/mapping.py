@@ -6,17 +6,18 @@ from dataclasses import replace
 import pandas as pd
 
 from ...data.cohort import Cohort
-from ...data.columns import YES_NO, kind_of, level_key, match_names, name_key, numbers_of, relabelled
+from ...data.columns import SEXES, YES_NO, kind_of, level_key, match_names, name_key, numbers_of, relabelled
 from ...data.errors import InputError, nearest, quoted
 from ...data.mapping.applying import apply_rule, as_numbers_if_possible, banded, converted
 from ...data.mapping.indicators import with_indicators
 from ...data.mapping.rules import ColumnRule, Shaping
 from ...data.notes import Note
 from ...data.reading.spellings import means_not_known
+from ...data.roles import words_of
 from ...data.variables import Variable
 from .formulas import columns_in, compute
 
-_MOST_LEVELS = 200
+_MOST_LEVELS, _MOST_LISTED = 200, 6
 _ANSWERS = dict.fromkeys(YES_NO, "1") | dict.fromkeys(YES_NO.values(), "0")
 
 
@@ -125,8 +126,24 @@ def _readable(cohort: Cohort, name: str, variable: Variable) -> tuple[pd.Series,
     # A number must not take the 9 behind the label 'Unknown' for a value.
     unknown = {} if variable.levels else dict.fromkeys(filter(means_not_known, codes))
     ways = {} if variable.levels else {"yes and no read as 1 and 0": _ANSWERS}
-    for text, levels in (ways | {"labels read as their codes": codes}).items():
+    named = {} if variable.levels else _by_name(name, [*column.cat.categories.difference([*unknown])])
+    ways |= {f"read by the input's name{_listed(named)}": named, f"labels read as their codes{_listed(codes)}": codes}
+    for text, levels in ways.items():
         recoded = relabelled(column, {**levels, **unknown})
         if variable.read(recoded).count() == recoded.count():
             return as_numbers_if_possible(recoded), text + (f", and {quoted(unknown)} as missing" if unknown else "")
     return None
+
+
+def _by_name(name: str, levels: list[str]) -> dict[str, str]:
+    """An input called 'male' is 1 for the men, whichever code a file keeps behind that label."""
+    words = " ".join(word for word in words_of(name) if word not in ("is", "sex", "gender"))
+    sexes = {level: SEXES.get(level_key(level)) for level in levels}
+    if len(words) > 1 and words in SEXES and set(sexes.values()) == {"female", "male"}:
+        return {level: str(int(sex == SEXES[words])) for level, sex in sexes.items()}
+    return {}
+
+
+def _listed(numbers: Mapping[str, str]) -> str:
+    pairs = ", ".join(f"{level} = {number}" for level, number in numbers.items())
+    return f" ({pairs})" if len(numbers) <= _MOST_LISTED else ""

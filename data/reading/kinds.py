@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...validation.arrays import Flags, Floats, Ints
-from ..columns import YES_NO, label, level_key
+from ..columns import SEXES, YES_NO, label, level_key
 from ..notes import Note, NoteKind
 from .dates import parse_dates
 from .numbers import Numbers, are_identifiers, as_typed_decimals, matches, parse_numbers
@@ -18,6 +18,7 @@ from .options import DateOrder, DecimalMark, Reading
 from .spellings import MISSING, MISSING_NUMBER, NOTHING
 
 MOST_MERGED_LEVELS = 2_000
+MOST_OTHER_SEXES = 4
 AMBIGUOUS_DATES = "its dates could have the day or the month first"
 AMBIGUOUS_NUMBERS = "a mark before three digits could stand for decimals or for thousands"
 BEYOND_LIMIT = r"^(<=|>=|<|>|≤|≥) ?"
@@ -151,6 +152,8 @@ def _as_levels(column: _Column) -> Typed:
     keys = list(map(level_key, spelled))
     if {"yes", "no"} & set(keys) and set(keys) <= {*YES_NO, *YES_NO.values(), "t", "f"}:
         keys = ["yes" if key in (*YES_NO, "t") else "no" for key in keys]
+    elif len({SEXES[key] for key in keys if key in SEXES}) == 2 and len(set(keys) - SEXES.keys()) <= MOST_OTHER_SEXES:
+        keys = [SEXES.get(key, key) for key in keys]
     usual = dict(zip(keys, keys, strict=True)) if set(keys) <= {"yes", "no"} or set(keys) <= {"true", "false"} else {}
     commonest: dict[str, str] = {}
     for place in sorted(range(len(keys)), key=lambda place: (-column.counts[place], spelled[place])):

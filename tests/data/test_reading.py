@@ -186,6 +186,12 @@ def test_patients_whose_operation_was_total_or_subtotal_are_kept(read, text):
     assert read(text).rows == text.count("\n") - 1
 
 
+def test_a_sex_is_one_level_however_it_is_typed_and_a_grade_is_not_a_sex(read):
+    cohort = read("sex,size,age\nF,M,1\nFemale,L,2\nF,Male,3\nM,S,4\nmale,M,5\nM,M,6\nOther,S,7\n")
+    assert cohort.column("sex").tolist() == ["F", "F", "F", "M", "M", "M", "Other"]
+    assert cohort.column("size").nunique() == 4
+
+
 def test_a_last_patient_whose_level_is_total_is_kept(read):
     assert read("surgery,age,death\n" + "Partial,60,0\nTotal,70,1\n" * 5).rows == 10
     assert read("age,surgery,death\n" + "60,Partial,0\n" * 5 + "70,Total,1\n").rows == 6

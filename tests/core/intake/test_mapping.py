@@ -19,6 +19,7 @@ from cohortlens.data.errors import InputError
 from cohortlens.data.mapping.proposals import propose_column, propose_levels
 from cohortlens.data.mapping.rules import Shaping
 from cohortlens.data.reading import cohort_from_frame, read_cohort
+from cohortlens.data.roles import propose_roles
 from cohortlens.data.variables import Variable
 
 NAN = float("nan")
@@ -178,6 +179,29 @@ def test_a_labelled_file_serves_by_label_or_by_code(simulate, formula_file, tmp_
         prepared = prepare(study, read_cohort(tmp_path / "a.sav"))
         prepared.refuse_if_stopped()
         assert prepared.outcome.status.tolist() == frame.death.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "said"),
+    [
+        ("male", [1, 0, NAN], "Male = 1"),
+        ("is_female", [0, 1, NAN], "Female = 1"),
+        ("male_sex", [1, 0, NAN], "Female = 0"),
+        ("sex", [0, 1, NAN], "codes (Male = 0, Female = 1"),
+    ],
+)
+def test_an_input_named_for_one_sex_is_1_for_that_sex_whatever_the_files_codes(tmp_path, name, numbers, said):
+    labels = {"sex": {0: "Male", 1: "Female", 9: "Unknown"}}
+    pyreadstat.write_sav(pd.DataFrame({"sex": [0.0, 1, 9]}), str(tmp_path / "a.sav"), variable_value_labels=labels)
+    shaping = Shaping(mapping={name: {"source": "sex"}})
+    mapped = mapped_cohort(read_cohort(tmp_path / "a.sav"), shaping, {name: Variable()})
+    np.testing.assert_array_equal(mapped.column(name), numbers)
+    assert said in " ".join(map(str, mapped.notes))
+
+
+def test_roles_are_proposed_from_shortened_names():
+    proposed = propose_roles(cohort(studyid=[1, 2], died=[0, 1], fu_yrs=[2.5, 1.0]))
+    assert [proposed[role] for role in ("id", "event", "time", "time_unit")] == ["studyid", "died", "fu_yrs", "years"]
 
 
 def test_next_quarters_file_reruns_from_the_saved_study(cli, simulate, formula_file, tmp_path):

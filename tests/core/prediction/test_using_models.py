@@ -140,10 +140,11 @@ def test_columns_from_get_dummies_are_made_unless_a_level_could_pass_for_the_ref
     dummies = pd.get_dummies(cohort[["age", "sex"]], drop_first=True)
     fitted = LogisticRegression().fit(dummies, cohort.died_5y)
     model = export_model(fitted, tmp_path / "dummies")
-    for wrong in (cohort.sex.replace("M", "Male"), cohort.sex.mask(cohort.index < 9, "Male")):
+    for wrong in (cohort.sex.replace("M", "Male"), cohort.sex.mask(cohort.index < 9, "Mle")):
         status, printed = predict(cohort.assign(sex=wrong), "--model", model)
         assert status == 2 and "no column 'sex_M'" in printed
-    table, _ = predict(cohort.assign(sex=cohort.sex.mask(cohort.index == 0)), "--model", model)
+    typed = cohort.sex.mask((cohort.index < 9) & (cohort.sex == "M"), "Male").mask(cohort.index == 0)
+    table, _ = predict(cohort.assign(sex=typed), "--model", model)
     assert np.isnan(table.risk[0]) and np.allclose(table.risk[1:], fitted.predict_proba(dummies)[1:, 1])
 
 
