@@ -10,7 +10,7 @@ from ...validation.arrays import Floats
 from ...validation.outcome import Outcome
 from ...validation.tasks import map_tasks
 from ..parts.combining import Recalibrated, RiskScale, on_scale
-from ..parts.estimators import Linear, Logistic
+from ..parts.estimators import Hazards, Linear, Logistic
 from ..parts.learned import Blend
 from ..parts.part import Estimator
 from ..parts.trees import TreeSum
@@ -33,7 +33,7 @@ class Attempt:
     seed: int = 0
 
     def needs_recalibration(self, sample: Sample) -> bool:
-        weighted = sample.binary and bool(np.ptp(sample.outcome.weight))
+        weighted = bool(np.ptp(sample.outcome.weight))
         return self.resampler != "none" or self.learner.uncalibrated or (self.learner.counts_rows and weighted)
 
     def fit(self, sample: Sample) -> Estimator:
@@ -54,6 +54,8 @@ class Attempt:
         estimator = self.fit(sample)
         if not self.needs_recalibration(sample):
             return estimator
+        if not sample.binary:
+            return _with_new_baseline(estimator, sample, self.out_of_fold(sample, folds))
         line = linear_fit(on_scale(self.out_of_fold(sample, folds), "logit")[:, None], sample.outcome)
         intercept, slope = line.intercept, float(line.coefficients[0])
         inner = estimator.inner if isinstance(estimator, Logistic) else None
@@ -64,6 +66,26 @@ class Attempt:
             shift = intercept + slope * inner.intercept
             return Logistic(inner=TreeSum(trees=inner.trees, values=slope * inner.values, intercept=shift))
         return Recalibrated(inner=estimator, scale="logit", intercepts=np.array([intercept]), slopes=np.array([slope]))
+
+
+def _with_new_baseline(estimator: Estimator, sample: Sample, out_of_fold: Floats) -> Estimator:
+    """A Cox model of the out-of-fold risks sets the slope and the baseline. Boosted trees stay a sum of trees, which
+    is quick to explain."""
+    column = on_scale(out_of_fold, "cloglog")[:, None]
+    line = linear_fit(column, sample.outcome)
+    if isinstance(estimator, Hazards) and isinstance(inner := estimator.inner, TreeSum):
+        hazard = np.interp(sample.horizon, estimator.times, estimator.cumulative_hazard)
+        slope, start = float(line.coefficients[0]), inner.intercept + float(np.log(max(hazard, 1e-12)))
+        scorer = TreeSum(trees=inner.trees, values=slope * inner.values, intercept=line.intercept + slope * start)
+    else:
+        scorer = Blend(
+            members=(estimator,),
+            weights=line.coefficients,
+            intercept=line.intercept,
+            time=sample.horizon,
+            scale="cloglog",
+        )
+    return with_risk(scorer, sample, line.score(column))
 
 
 def resampled(sample: Sample, resampler: Resampler, seed: int) -> Sample:

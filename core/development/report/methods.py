@@ -1,6 +1,7 @@
 """The recipe as it was really run, in sentences."""
 
 from ....models.training.budget import BUDGETS, Budget
+from ....models.training.learners.catalogue import learners
 from ....models.training.recipe import (
     Correlation,
     InformationGain,
@@ -85,6 +86,7 @@ def _fitting(results: Results, record: DevelopmentRecord) -> str:
     search = {"grid": "a grid search", "bayesian": "a Bayesian search with Hyperband"}.get(tuning.search)
     resampler = {"smote": "SMOTE", "undersample": "undersampling"}.get(recipe.resample)
     cut = {1: "the maximally selected log-rank statistic", 2: "the largest chi-square"}.get(len(record.cutoffs))
+    counting = {name for name, learner in learners(budget).items() if learner.counts_rows}
     sentences = [
         f"The recipe '{recipe.name}' was run at the {record.budget} budget. A random {recipe.test_share:.0%} of "
         "patients, stratified by the event, was held out and used only to judge the finished models.",
@@ -94,13 +96,13 @@ def _fitting(results: Results, record: DevelopmentRecord) -> str:
         f"The learners were {listed([label_of(record, name) for name in recipe.learners], 20)}.",
         f"Settings were chosen by {search} of at most {budget.trials} trials over "
         f"{min(tuning.folds, budget.inner_folds)} folds{f', repeated {repeats} times' * (repeats > 1)}, on the Brier "
-        "score (on the AUC for a learner that is then recalibrated)."
+        "score (on discrimination for a learner that is then recalibrated)."
         if search
         else "Learners kept their default settings.",
         f"Training rows were balanced by {resampler}; intercept and slope were then recalibrated on out-of-fold "
         "predictions for rows that were never resampled." * bool(resampler),
-        "With unequal sampling weights, a forest or KNN is recalibrated on out-of-fold predictions."
-        * bool(results.study.weight and results.kind == "binary" and {"forest", "knn"} & set(recipe.learners)),
+        "With unequal sampling weights, learners made of trees or neighbours are recalibrated on out-of-fold "
+        "predictions." * bool(results.study.weight and counting & set(recipe.learners)),
         f"The winner had the best mean {score_name(record)} over {folds} folds of {record.searched_rows} training "
         "rows. Imputation, selection and tuning were repeated inside every fold"
         f"{', with fewer trials and bootstraps' * bool(budget.lighter)}. It was then fitted on "

@@ -23,7 +23,7 @@ class Range:
 @dataclass(frozen=True)
 class Learner:
     """A grid search varies the first two of `ranges`. An `uncalibrated` learner's output must be recalibrated, and
-    so must that of one which `counts_rows`, averaging over so many of them, when rows have unequal weights."""
+    so must that of one which `counts_rows`, in a leaf or among neighbours, when rows have unequal weights."""
 
     fit: Callable[[Sample, Settings, int], Fitted]
     ranges: dict[str, Range] = field(default_factory=dict)
@@ -53,6 +53,7 @@ def learners(budget: Budget) -> dict[str, Learner]:
             fit_forest,
             {"depth": Range(6, 2, 12, whole=True), "leaf": Range(40, 10, 200, whole=True)},
             {"trees": 1, "tried_power": 1},
+            counts_rows=True,
         ),
         "forest": Learner(
             fit_forest,
@@ -61,12 +62,18 @@ def learners(budget: Budget) -> dict[str, Learner]:
             counts_rows=True,
         ),
         "gbm": Learner(
-            fit_lightgbm, {"depth": depth, "rounds": rounds, "rate": rate, "leaf": leaf}, {"row_share": 0.5}
+            fit_lightgbm,
+            {"depth": depth, "rounds": rounds, "rate": rate, "leaf": leaf},
+            {"row_share": 0.5},
+            counts_rows=True,
         ),
-        "xgboost": Learner(fit_xgboost, {"depth": depth, "rounds": rounds, "rate": rate} | shares | ridge | pruning),
+        "xgboost": Learner(
+            fit_xgboost, {"depth": depth, "rounds": rounds, "rate": rate} | shares | ridge | pruning, counts_rows=True
+        ),
         "lightgbm": Learner(
             fit_lightgbm,
             {"leaves": Range(6, 2, 48, whole=True), "rounds": rounds, "rate": rate, "leaf": leaf} | shares | ridge,
+            counts_rows=True,
         ),
         "knn": Learner(fit_neighbours, {"neighbours": Range(50, 10, 200, whole=True)}, counts_rows=True),
         "svm": Learner(fit_kernel_machine, {"cost": Range(0.5, 0.05, 5), "width": Range(0.3, 0.03, 2)}, {}, True),

@@ -1,10 +1,12 @@
 import pickle
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lifelines import KaplanMeierFitter
 from lifelines.statistics import logrank_test
 from sklearn.metrics import mutual_info_score
 
@@ -117,16 +119,21 @@ def test_risks_are_right_after_resampling(make_sample, name, resampler):
     assert slope == pytest.approx(1, abs=0.25)
 
 
-@pytest.mark.parametrize("name", ["forest", "knn"])
-def test_a_weighted_case_control_sample_gives_the_populations_risks(make_sample, name):
-    """The answer is the share with the event in the population that was sampled."""
-    population, _ = make_sample(20_000, 4, binary=True, intercept=-4.5)
+@pytest.mark.parametrize(
+    ("name", "binary"),
+    [("knn", True), *product(["tree", "forest", "gbm", "xgboost", "lightgbm"], [True, False])],
+)
+def test_a_weighted_sample_rich_in_cases_gives_the_populations_risks(make_sample, name, binary):
+    """The answer is the observed risk in the population that was sampled."""
+    population, _ = make_sample(20_000, 4, binary=binary, intercept=-4.5)
     case = population.outcome.status == 1
     rows = np.flatnonzero(case | (np.arange(len(case)) % 20 == 0))
-    sample = replace(population.take(rows), outcome=Outcome.of(case[rows], weight=np.where(case[rows], 1, 20)))
+    sample = population.take(rows)
+    sample = replace(sample, outcome=replace(sample.outcome, weight=np.where(case[rows], 1.0, 20.0)))
     learner = learners(QUICK)[name]
     risk = population.risk_from(Attempt(learner, learner.defaults).calibrated(sample, 5))
-    assert risk.mean() == pytest.approx(case.mean(), rel=0.12)
+    observed = case.mean() if binary else 1 - KaplanMeierFitter().fit(population.outcome.time, case).predict(1.0)
+    assert risk.mean() == pytest.approx(observed, rel=0.12)
 
 
 def test_cross_validation_finds_no_skill_in_noise_however_hard_it_selects(make_sample):
