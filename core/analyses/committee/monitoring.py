@@ -24,6 +24,7 @@ from ...privacy import SUPPRESSED, Count, Privacy
 from ...results import Results
 from ...run import Run
 from ..analysis import Analysis
+from ..measures.tiers import Tiers
 from ..publishing import outcome_counts
 
 IMMATURE = "No outcome is known yet."
@@ -45,16 +46,15 @@ class _Watch:
             patient_numbers(cohort.column(run.study.id)) if run.study.id and not run.outcome.independent else None
         )
 
-    def risks(self) -> Floats | None:
+    def predictions(self) -> Floats:
+        """Risks, or scores on the scale on which higher is worse."""
         run, horizon, analysed = self.run, self.run.horizons[0], self.run.preparation.analysed
-        if not run.predictions(horizon)[0].is_risk:
-            return None
-        risks, others = np.full(len(analysed), np.nan), ~analysed & ~self.lacking
-        risks[analysed] = run.predictions(horizon)[0].values
+        values, others = np.full(len(analysed), np.nan), ~analysed & ~self.lacking
+        values[analysed] = run.predictions(horizon)[0].values
         if others.any():
             at = None if horizon is None else run.study.duration(horizon)
-            risks[others] = run.candidates[0].predict(self.inputs.loc[others].reset_index(drop=True), [at])[:, 0]
-        return risks
+            values[others] = run.candidates[0].predict(self.inputs.loc[others].reset_index(drop=True), [at])[:, 0]
+        return values
 
     def profiles(self, groups: list[Ints], privacy: Privacy) -> list[Profile]:
         profiles: list[Profile] = [{} for _ in groups]
@@ -101,11 +101,22 @@ def _outcomes(run: Run, chosen: Flags) -> tuple[dict[str, Estimate], bool]:
     return {key.metric: SUPPRESSED if small else found[key] for key in keys}, not small and min(counts) >= ENOUGH_EVENTS
 
 
-def _points(watch: _Watch, groups: list[Ints], labels: list[str], *, flags: bool) -> list[Point]:
+def _flagging_from(run: Run, results: Results) -> float | None:
+    """The leading threshold or, for a score, its top tier's cut-off on the scale that is analysed."""
+    horizon, tiers = run.horizons[0], results.detail(Tiers)
+    if run.predictions(horizon)[0].is_risk:
+        return run.thresholds[0]
+    # Where the tiers withhold the share flagged, it would give a small count away here too.
+    rate = tiers and results.get("flag_rate", run.candidates[0].name, horizon, at=tiers.cutoffs[-1])
+    return run.study.turned(tiers.cutoffs[-1]) if tiers and rate and rate != SUPPRESSED else None
+
+
+def _points(watch: _Watch, groups: list[Ints], labels: list[str], flag_from: float | None) -> list[Point]:
     """Without the measures that need outcomes."""
     run, measures = watch.run, {"missing": watch.shares(watch.lacking, groups)}
-    if flags and (risks := watch.risks()) is not None:
-        measures["flag_rate"] = watch.shares(risks >= run.thresholds[0], [g[np.isfinite(risks[g])] for g in groups])
+    if flag_from is not None:
+        values = watch.predictions()
+        measures["flag_rate"] = watch.shares(values >= flag_from, [g[np.isfinite(values[g])] for g in groups])
     sizes = run.privacy.parts([*map(len, groups), len(watch.lacking) - sum(map(len, groups))])
     return [
         Point(
@@ -124,10 +135,10 @@ def _with_outcomes(point: Point, measures: dict[str, Estimate], enough: bool, no
     )
 
 
-def _by_period(watch: _Watch, periods: Periods) -> list[Point]:
+def _by_period(watch: _Watch, periods: Periods, flag_from: float | None) -> list[Point]:
     groups = [np.flatnonzero(periods.codes == code) for code in range(len(periods.labels))]
     points = []
-    for code, point in enumerate(_points(watch, groups, periods.labels, flags=True)):
+    for code, point in enumerate(_points(watch, groups, periods.labels, flag_from)):
         matured = periods.matured[groups[code]]
         note = "" if matured.all() else "partly matured" if matured.any() else "not matured"
         points.append(_with_outcomes(point, *_outcomes(watch.run, periods.matured & (periods.codes == code)), note))
@@ -135,11 +146,12 @@ def _by_period(watch: _Watch, periods: Periods) -> list[Point]:
 
 
 def _monitoring(run: Run, results: Results) -> Monitoring:
-    watch, horizon = _Watch(run), run.horizons[0]
+    watch, horizon, flag_from = _Watch(run), run.horizons[0], _flagging_from(run, results)
     everyone = [np.arange(run.preparation.cohort.rows)]
     periods = split_by_period(run, run.study.monitor_by) if run.study.monitor_by else None
     # A threshold that was taken from this extract's data would not be the next one's.
-    [whole] = _points(watch, everyone, [results.cohort_name], flags=bool(run.study.thresholds))
+    is_fixed = run.study.thresholds or not run.predictions(horizon)[0].is_risk
+    [whole] = _points(watch, everyone, [results.cohort_name], flag_from if is_fixed else None)
     if periods and periods.matured_by:
         whole = _with_outcomes(whole, *_outcomes(run, periods.matured), "partly matured")
         if horizon is None:
@@ -153,7 +165,7 @@ def _monitoring(run: Run, results: Results) -> Monitoring:
     monitoring = Monitoring(whole, watch.profiles(everyone, run.privacy)[0])
     if periods is None:
         return monitoring
-    points = _by_period(watch, periods)
+    points = _by_period(watch, periods, flag_from)
     return replace(monitoring, periods=points, matured_by=periods.matured_by, compared=True, alerts=alerts(points))
 
 

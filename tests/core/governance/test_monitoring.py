@@ -142,3 +142,25 @@ def test_dates_as_people_save_them_and_numbered_periods_give_the_same_trend(anal
     assert trend(frame.day.dt.to_period("Q").astype(str), period=None) == expected
     with pytest.raises(InputError, match="holds periods, not dates"):
         trend(frame.day.dt.quarter, outcome_window="30d")
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_a_scores_workload_is_watched_at_its_cut_off(analysed, direction):
+    frame = year_of_patients(3000).dropna()
+    points = (100 * frame.risk + 12 * (frame.day.dt.quarter == 4) * (frame.risk > 0.25)).round()
+    frame = frame.assign(points=points if direction == "higher" else 100 - points)
+    frame.loc[frame.index[:200], "died_5y"] = None  # Workload needs no outcome.
+    model = {"kind": "score", "source": "points", "direction": direction}
+    cutoffs = [10, 40] if direction == "higher" else [60, 90]
+    found = monitored(analysed, frame, models=[model], thresholds=[], tier_cutoffs=cutoffs)
+    expected = (points >= 40).groupby(frame.day.dt.quarter).mean()
+    assert [point.measures["flag_rate"].value for point in found.periods] == pytest.approx(expected.tolist())
+    assert found.whole.measures["flag_rate"].value == pytest.approx((points >= 40).mean())
+    assert [alert.split(" went")[0] for alert in found.alerts] == ["The share flagged"]
+
+
+def test_a_scores_workload_is_withheld_where_it_would_give_away_a_small_tier(analysed):
+    frame = year_of_patients(600).dropna().assign(points=lambda d: 10.0 * (d.risk > 0.3))
+    frame.loc[frame.index[:2], "points"] = 5
+    found = monitored(analysed, frame, models=[{"kind": "score", "source": "points"}], tier_cutoffs=[5, 10])
+    assert all("flag_rate" not in point.measures for point in [found.whole, *found.periods])
