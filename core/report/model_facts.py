@@ -2,12 +2,12 @@
 
 from ..results import Results
 from ..store.inventory import listings, model_key
-from .answers.headline import lead, runs_backwards
+from .answers.headline import runs_backwards
 from .answers.questions import answers
 from .answers.sentences import based_on
 from .document import Block, Bullets, Document, Facts, Paragraph, Section, Table
 from .parts.wording import event_name, listed, model_name, shown, within
-from .sections.summary import hashes, per_thousand
+from .sections.summary import flagging_rule, hashes, per_thousand
 
 
 def model_facts(results: Results, report: Document) -> Document:
@@ -16,10 +16,11 @@ def model_facts(results: Results, report: Document) -> Document:
     listing = next((listing for listing in listings() if listing.key == model_key(results)), None)
     stated = (listing and listing.intended_use) or model.intended_use
     use = stated or results.study.answers.get("3b") or "Not stated. Ask the model's owner before using it."
+    at, _ = flagging_rule(results)
     rates = [
         (label, shown(metric, estimate).partition(" (")[0])
         for metric, label in (("ppv", "of the flagged have the event"), ("sensitivity", "of events are flagged"))
-        if (estimate := lead(results, metric, at_threshold=True)) and estimate.value is not None
+        if (estimate := results.get(metric, model.name, horizon, at=at)) and estimate.value is not None
     ]
     warnings = [
         *["On our patients it runs backwards: higher values went with fewer events."] * runs_backwards(results),

@@ -20,7 +20,6 @@ _RULE = re.compile(
     r"(?: at ([\d.]+ ?[a-z]*?))?(?: in (.+))?",
     re.IGNORECASE,
 )
-_AT_MOST_ONE = {"auc", "c_harrell", "c_uno", "brier", "net_benefit"}
 
 
 def metric_of(name: str) -> Metric:
@@ -72,10 +71,12 @@ class Criterion(Specification):
             raise ValueError(f"the criterion on '{self.metric}' needs a minimum or a maximum")
         if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
             raise ValueError(f"the criterion on '{self.metric}' has its minimum above its maximum")
-        if (metric_of(self.metric).style == "percent" or self.metric in _AT_MOST_ONE) and any(
-            bound is not None and bound > 1 for bound in (self.minimum, self.maximum)
-        ):
-            raise ValueError(f"'{self.metric}' is never above 1; write 80% as 0.8")
+        if metric_of(self.metric).style in ("percent", "fine"):
+            bounds = [bound for bound in (self.minimum, self.maximum) if bound is not None]
+            if max(bounds) > 1:
+                raise ValueError(f"'{self.metric}' is never above 1; write 80% as 0.8")
+            if min(bounds) < -1:
+                raise ValueError(f"'{self.metric}' takes no limit below -1; write -5% as -0.05")
         if self.horizon:
             Duration.parse(self.horizon, "days")
         return self

@@ -96,7 +96,7 @@ def hashes(results: Results) -> list[tuple[str, str]]:
     ]
 
 
-def _flagging_rule(results: Results) -> tuple[float, str]:
+def flagging_rule(results: Results) -> tuple[float, str]:
     """The leading threshold, or for a score its highest cut-off, and the same in words."""
     tiers, threshold = results.detail(Tiers), results.thresholds[0]
     if tiers and not gives_risks(results):
@@ -107,7 +107,7 @@ def _flagging_rule(results: Results) -> tuple[float, str]:
 
 
 def per_thousand(results: Results) -> Iterator[Block]:
-    model, horizon, (at, rule) = results.models[0].name, results.horizons[0], _flagging_rule(results)
+    model, horizon, (at, rule) = results.models[0].name, results.horizons[0], flagging_rule(results)
     rates = [
         lead(results, "observed_risk"),
         *(results.get(metric, model, horizon, at=at) for metric in ("sensitivity", "specificity")),

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from cohortlens.core.analyses.committee.acceptance import Acceptance
 from cohortlens.core.governance.policies import Policy, open_policy, save_policy
+from cohortlens.core.report.model_facts import model_facts
+from cohortlens.core.report.sections.committee.acceptance import requirement
 from cohortlens.core.sharing.access import AccessError
 from cohortlens.core.store.criteria import CHANGED, lock_criteria
 from cohortlens.core.store.inventory import model_key
@@ -41,6 +43,24 @@ def test_a_criterion_is_read_from_text(text, fields):
 def test_a_mistyped_criterion_is_refused(text):
     with pytest.raises(ValueError, match="auc|sensitivity|oe_ratio"):
         Criterion.model_validate(text)
+
+
+@pytest.mark.parametrize("text", ["sensitivity_gap >= -5", "auc_gap <= 5", "f1 >= 60", "net_benefit_gain >= 2"])
+def test_a_limit_in_points_is_not_taken_for_a_share(text):
+    with pytest.raises(ValueError, match="write -?[0-9]+% as"):
+        Criterion.model_validate(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("npv >= 99.96%", "NPV at least 99.96%"),
+        ("0.875 <= oe_ratio <= 1.2", "O/E ratio at least 0.875 and at most 1.20"),
+        ("sensitivity_gap >= -7%", "Gap in Sensitivity at least −7.0%"),
+    ],
+)
+def test_the_limit_that_is_printed_is_the_one_that_is_judged(text, words):
+    assert requirement(Criterion.model_validate(text)) == words
 
 
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=2), st.lists(st.integers(0, 9), min_size=2, max_size=2))
@@ -141,3 +161,11 @@ def test_two_dated_outcomes_of_one_score_share_neither_a_listing_nor_a_lock(simu
         keys.add(model_key(results))
         assert CHANGED not in results.caveats
     assert len(keys) == 2
+
+
+def test_the_card_for_clinicians_gives_a_scores_rates_at_the_cut_off_that_it_names(analysed, simulate):
+    frame, score = simulate(), [{"kind": "score", "source": "risk"}]
+    report = analysed(models=score, tier_cutoffs=[0.3, 0.5])  # The study's threshold is 0.3 too.
+    text = model_facts(report.results, report.document).model_dump_json()
+    assert "from a score of 0.5" in text
+    assert f"{frame.died_5y[frame.risk >= 0.5].mean():.1%} of the flagged have the event" in text

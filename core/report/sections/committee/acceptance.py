@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ....analyses.committee.acceptance import Acceptance, CriteriaLock, Judgement
+from ....metrics import Style
 from ....results import Results
 from ....study.criteria import Criterion, metric_of
 from ...building import SectionPlan
@@ -15,7 +16,15 @@ _MOST_ON_PAGE_ONE = 2
 def requirement(criterion: Criterion) -> str:
     metric = metric_of(criterion.metric)
     bounds = [("at least", criterion.minimum), ("at most", criterion.maximum)]
-    return f"{metric.label} " + " and ".join(f"{word} {number(v, metric.style)}" for word, v in bounds if v is not None)
+    return f"{metric.label} " + " and ".join(f"{word} {_limit(v, metric.style)}" for word, v in bounds if v is not None)
+
+
+def _limit(value: float, style: Style) -> str:
+    """Printed like the evidence beside it, unless that would round it to another limit than the one that is judged."""
+    exact, unit = (f"{100 * value:.10g}", "%") if style == "percent" else (f"{value:.10g}", "")
+    usual = number(value, style)
+    is_exact = float(usual.strip("−%").replace(",", "")) == abs(float(exact))
+    return usual if is_exact else f"{exact}{unit}".replace("-", "−")
 
 
 def _flagging_from(at: float, *, is_risk: bool) -> str:
