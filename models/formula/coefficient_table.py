@@ -30,6 +30,9 @@ _COEFFICIENT = re.compile(
 )
 _RATIO = re.compile(rf"(?!log|ln)(?:\w+ \(?)?(?:{_RATIO_NAME}|exp\((?:coef|b|β)\))(?!\w)", re.I)
 _OTHER_NUMBERS = re.compile(r"\b(n|no|df|mean|median|events?|cases|patients|se)\b|%|\b([ho]r|ratio) ", re.I)
+_TERM_HEADING = re.compile(r"(term|variable|covariate|predictor|parameter|feature|characteristic)s?|names?", re.I)
+_STATISTIC = re.compile(r"n|df|events|mean|[zp]([ .-]value)?|s\.?e\.?(\(coef\))?|std\.? ?err(or|\.)?", re.I)
+_ESTIMATE = re.compile(rf"(?>{_NUMBER})(?![-+^]|[.,]\d| ?[×x] ?10)")
 # After the coefficients, R and lifelines print tests, or further columns for the same rows.
 _END = re.compile(
     r"\s*(---\s*$|Signif|Concordance|Likelihood ratio|Null deviance|Degrees of Freedom|\(Dispersion)"
@@ -52,6 +55,13 @@ class _Entry(NamedTuple):
     indented: bool
 
 
+class _Columns(NamedTuple):
+    """Which cells of a row hold its label and its number."""
+
+    label: int = 0
+    number: int = 1
+
+
 @dataclass(frozen=True)
 class Row:
     """`printed` is the row's label. `term` is a formula, or `INTERCEPT`; a reference level has the coefficient 0."""
@@ -67,9 +77,9 @@ def read_table(text: str, known: Known | None = None, *, ratios: bool | None = N
         raise InputError(f"The table is longer than {LONGEST_TABLE:,} characters. Paste only the coefficients.")
     lines, known = _lines(text), known or {}
     separator = _separator(lines)
-    start, column, in_ratios = _header(lines, separator, ratios)
+    start, columns, in_ratios = _header(lines, separator, ratios)
     rows: list[Row] = []
-    for heading, entries in _groups(_entries(lines[start:], separator, column), known):
+    for heading, entries in _groups(_entries(lines[start:], separator, columns), known):
         for label, value, indented in entries:
             if _NO_TERM.fullmatch(label) and label not in known and not (heading and indented):
                 raise InputError(
@@ -147,8 +157,8 @@ def _cells(line: str, separator: str | None) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [""])] or [""]
 
 
-def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tuple[int, int, bool]:
-    """Where the rows start, which cell holds the number, and whether it is a ratio."""
+def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tuple[int, _Columns, bool]:
+    """Where the rows start, which cells to read, and whether the number is a ratio."""
     for place, line in enumerate(lines):
         cells = _cells(line, separator)
         if re.search(rf"(?<![\w.]){_DECIMAL}", line.replace(".95", "")) or line.endswith(":") or "=" in line:
@@ -160,13 +170,22 @@ def _header(lines: list[str], separator: str | None, ratios: bool | None) -> tup
             if len(found) > 1:
                 raise InputError("The table has several columns of estimates. Paste only those of the one model.")
             if found:
-                return place + 1, max(found[0], 1), pattern is _RATIO
+                return place + 1, _columns(cells, found[0]), pattern is _RATIO
     if ratios is None:
         raise InputError(
             "No header says whether these are coefficients or ratios. Add a first line such as 'Term  Coefficient' or "
             "'Term  Hazard ratio'."
         )
-    return 0, 1, ratios
+    return 0, _Columns(), ratios
+
+
+def _columns(header: list[str], number: int) -> _Columns:
+    """The terms come first, unless numbers or row numbers do and a later heading names them. R gives them none."""
+    numbers_first = number == 0 or any(pattern.fullmatch(header[0]) for pattern in (_RATIO, _STATISTIC))
+    named = [at for at, cell in enumerate(header) if _TERM_HEADING.fullmatch(cell)]
+    if named and (numbers_first or not header[0]):
+        return _Columns(named[0], number)
+    return _Columns(0, number + 1 if numbers_first else number)
 
 
 def _unaligned_columns(header: str, pattern: re.Pattern[str]) -> list[int]:
@@ -177,21 +196,31 @@ def _unaligned_columns(header: str, pattern: re.Pattern[str]) -> list[int]:
             "Other numbers come before the estimates, and single spaces do not show where a column ends. Remove those "
             "columns, or part all columns by tabs or semicolons."
         )
+    if found and not found[0].start() and _TERM_HEADING.fullmatch(header.split()[-1]):
+        raise InputError(
+            "The terms come after their numbers, and single spaces do not show where a column ends. Put the terms "
+            "first, or part all columns by tabs or semicolons."
+        )
     return [1] * len(found)
 
 
-def _entries(lines: list[str], separator: str | None, column: int) -> Iterator[_Entry]:
+def _entries(lines: list[str], separator: str | None, columns: _Columns) -> Iterator[_Entry]:
     for line in lines:
         if _END.match(line):
             return
         if not re.search(r"\w", line) or line.strip() == "covariate":
             continue
         cells = _cells(line, separator)
-        if separator is None and column == 1:
+        if separator is None and columns == _Columns():
             cells = _label_and_number(line.strip(), cells)
-        if cells[0]:
-            value = cells[column] if column < len(cells) else ""
-            yield _Entry(cells[0], value, line.startswith(" ") and separator != "|")
+        label, value = (cells[at] if at < len(cells) else "" for at in columns)
+        if label:
+            yield _Entry(label, value, line.startswith(" ") and separator != "|" and not columns.label)
+        elif _ESTIMATE.match(value):
+            raise InputError(
+                f"The row with the estimate '{value[:60]}' has no term. Name every row in the column of terms, and a "
+                "level with its category, as in 'Stage: III'."
+            )
 
 
 def _label_and_number(line: str, cells: list[str]) -> list[str]:
@@ -206,7 +235,7 @@ def _label_and_number(line: str, cells: list[str]) -> list[str]:
 def _coefficient(label: str, printed: str, is_ratio: bool) -> float:
     if _REFERENCE.fullmatch(printed):
         return 0.0
-    if not (found := re.match(rf"(?>{_NUMBER})(?![-+^]|[.,]\d| ?[×x] ?10)", re.sub(r"^-\s+", "-", printed))):
+    if not (found := _ESTIMATE.match(re.sub(r"^-\s+", "-", printed))):
         raise InputError(f"The row '{label[:60]}' has no number that can be read. Correct it, or remove the row.")
     value = float(found[0].replace(",", "."))
     if not math.isfinite(value) or (is_ratio and value <= 0):

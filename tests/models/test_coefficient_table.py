@@ -59,6 +59,22 @@ def test_r_tables_give_rs_predictions():
         proved(built(R_COX, "cox", baseline=["5y=0.9062499"], centre=1.9), patient, "63.3%")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Coefficient\tTerm\n0.4\tage\n-1.2\tbmi",
+        "estimate,std.error,term\n0.4,0.1,age\n-1.2,0.3,bmi",
+        " se  coef  variable\n0.1   0.4  age\n0.3  -1.2  bmi",
+        '"","term","estimate"\n"1","age",0.4\n"2","bmi",-1.2',
+        "     exp(coef)  coef\nage       1.49   0.4\nbmi       0.30  -1.2",
+        "se\tcoef\nage\t0.1\t0.4\nbmi\t0.3\t-1.2",
+    ],
+)
+def test_terms_and_estimates_are_found_in_whichever_column_they_are(text):
+    """The answer is what was typed. The last three are laid out as by R's write.csv, print and write.table."""
+    assert {row.term: row.coefficient for row in read_table(text)} == {"age": 0.4, "bmi": -1.2}
+
+
 def test_lifelines_summary():
     from lifelines import CoxPHFitter
     from lifelines.datasets import load_rossi
@@ -109,6 +125,8 @@ def test_a_papers_table_however_it_was_copied(text):
         ("Variable HR (95% CI) β\nAge 1.03 (1.01-1.05) 0.03", "Other numbers come before"),
         ("Term\tOR\nAge, per SD\t1.2", "how large its step is"),
         ("Term\tOR\nage\t-0.2", "impossible number"),
+        ("Coef term\n0.4 age", "terms come after their numbers"),
+        ("Variable\tLevel\tOR\nStage\tII\t1.5\n\tIII\t2.5", "estimate '2.5' has no term"),
         ("Term\tcoef\nage\t3.25-", "'age' has no number"),
         ("  coef\nage  NA", "'age' has no number"),
         ("Term  coef\nsex[T.M]  0.4", "reference level of 'sex'"),
