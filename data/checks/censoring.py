@@ -16,6 +16,8 @@ MOST_PATIENTS = 20_000
 WEAKEST_EFFECT = 0.2
 """A log hazard ratio for one standard deviation of rank, which is a C of about 0.55."""
 MOST_BLANK, MOST_BLANK_WITH_COMPETING = 0.05, 0.2
+NEGLIGIBLE_SHARE = 0.02
+"""Leaving out this share of a cohort, none of whom had the event, overstates its risk by about the same share."""
 _FOR_NO_EVENT = ("cens", "cnsr", "alive", "surviv", "living", "free")
 
 
@@ -29,12 +31,20 @@ def _follow_up(study: Inspection) -> tuple[Coding, Floats]:
     return study.coding, numbers_of(study.cohort.column(study.roles.time))
 
 
+def _sampled(study: Inspection) -> tuple[Ints, Floats]:
+    """Outcome codes and times. Rows without a sampling weight were never meant to be followed, and are left out."""
+    coding, time = _follow_up(study)
+    weights = study.present([study.weight])
+    rows = numbers_of(study.cohort.column(weights[0])) > 0 if weights else slice(None)
+    return coding.status[rows], time[rows]
+
+
 def _blank_for_no_event(study: Inspection) -> Iterator[Problem]:
     """With competing events it is usual for every follow-up to end in one or another, so more blanks are allowed."""
-    (coding, time), name = _follow_up(study), study.roles.event
-    blank = (coding.status < 0) & (time > 0)
+    (status, time), name = _sampled(study), study.roles.event
+    blank = (status < 0) & (time > 0)
     most = MOST_BLANK_WITH_COMPETING if study.roles.competing_values else MOST_BLANK
-    if not (coding.status == 0).any() and blank.mean() > most:
+    if not (status == 0).any() and blank.sum() > most * len(blank):
         yield Problem(
             f"'{name}' has no code for patients without an event, and is blank for some who were followed.",
             "A blank means unknown, so only patients with an event would be analysed.",
@@ -45,8 +55,7 @@ def _blank_for_no_event(study: Inspection) -> Iterator[Problem]:
 
 
 def _follow_up_by_outcome(study: Inspection) -> Iterator[Problem]:
-    coding, time = _follow_up(study)
-    status, name = coding.status, study.roles.time
+    (status, time), name = _sampled(study), study.roles.time
     # A time of 0 counts for an event, but adds nothing for a patient without one.
     lacking = np.isnan(time) | ((time == 0) & (status == 0))
     for code, who, effect, fix in (
@@ -57,7 +66,9 @@ def _follow_up_by_outcome(study: Inspection) -> Iterator[Problem]:
         own, others = lacking[status == code], lacking[(status >= 0) & (status != code)]
         if own.sum() >= FEWEST and len(others) and own.mean() > max(0.5, 2 * others.mean()):
             consequence = f"They would not count, and the observed risk would be too {effect}."
-            yield Problem(f"Most patients {who} have no follow-up in '{name}'.", consequence, fix, name, int(own.sum()))
+            message, count = f"Most patients {who} have no follow-up in '{name}'.", int(own.sum())
+            few = code != 1 and count <= NEGLIGIBLE_SHARE * (len(own) + len(others))
+            yield Problem(message, consequence, fix, name, count, mild=few and not study.weight)
 
 
 def _effect(ranks: Floats, time: Floats, ended: Flags) -> tuple[float, float]:

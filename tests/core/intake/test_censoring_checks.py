@@ -81,3 +81,20 @@ def test_gaps_that_fall_on_every_outcome_alike_do_not_stop(column):
     assert found(frame.assign(**{column: frame[column].where(frame.index % 5 > 2)}), **FOLLOW_UP, **COMPETING) == {}
     ended = frame[frame.status > 0]
     assert found(ended.assign(**{column: ended[column].where(ended.index % 10 > 0)}), **FOLLOW_UP, **COMPETING) == {}
+
+
+def test_a_handful_without_the_event_or_a_time_only_warn():
+    """Nearly every stay ends in death or discharge, and the few transfers have no time."""
+    frame = simulated(2000, competing=True)
+    frame = pd.concat([frame[frame.status > 0], frame[frame.status == 0].head(15).assign(time=np.nan)])
+    assert found(frame, **FOLLOW_UP, **COMPETING) == {"selective_follow_up": "warning"}
+    rare_event = frame.assign(status=frame.status.map({0: 1, 1: 0, 2: 2}))
+    assert found(rare_event, **FOLLOW_UP, **COMPETING) == {"selective_follow_up": "stop"}
+
+
+@pytest.mark.parametrize(("column", "settings"), [("time", {}), ("status", COMPETING)])
+def test_patients_outside_a_case_cohort_sample_need_no_follow_up(column, settings):
+    frame = simulated().replace({"status": {0: 2}} if settings else {})
+    frame["weight"] = np.where(frame.status == 1, 1, 5 * (frame.index % 5 == 0))
+    frame[column] = frame[column].where(frame.weight > 0)
+    assert found(frame, **FOLLOW_UP, **settings, weight="weight") == {}
