@@ -69,14 +69,17 @@ def smd_of_shares(a: Floats, b: Floats, first_size: float | None, second_size: f
 def still_at_risk_weights(outcome: Outcome, lost: Flags) -> tuple[Floats, Floats]:
     """Weights for the lost, and for their comparison group: everyone followed beyond the time of each loss.
 
-    Each lost patient shares one unit of weight among that risk set. Comparing the lost with everyone else would
-    be biased even under random censoring, because the sick have their event before they can be lost.
+    Each lost patient shares their sampling weight among that risk set, in proportion to its members' own. Comparing
+    the lost with everyone else would be biased even under random censoring, because the sick have their event before
+    they can be lost.
     """
-    later = len(outcome) - np.searchsorted(np.sort(outcome.time), outcome.time, side="right")
-    compared = lost & (later > 0)
-    order = np.argsort(outcome.time[compared])
-    shares = np.append(0.0, np.cumsum(1 / later[compared][order]))
-    return compared.astype(float), shares[np.searchsorted(outcome.time[compared][order], outcome.time, side="left")]
+    order = np.argsort(outcome.time)
+    time, weight = outcome.time[order], outcome.weight[order]
+    compared = lost & (outcome.time < time.max(initial=0))
+    losses = np.flatnonzero(compared[order])
+    later = np.cumsum(weight[::-1])[::-1][np.searchsorted(time, time[losses], side="right")]
+    shares = np.append(0.0, np.cumsum(weight[losses] / later))[np.searchsorted(time[losses], outcome.time, side="left")]
+    return compared * outcome.weight, shares * outcome.weight
 
 
 def effective_size(weights: Floats) -> float:

@@ -39,19 +39,19 @@ def number_at_risk(outcome: Outcome, times: Floats) -> Ints:
 def median_follow_up(outcome: Outcome) -> Estimate:
     """The median of the reverse Kaplan-Meier curve (Schemper and Smith 1996), events coming before censorings."""
     absent = "Most patients had an event before their follow-up ended."
-    return _median(outcome, outcome.status == 0, np.ones(len(outcome)), "reverse Kaplan-Meier, log-log", absent)
+    return _median(outcome, outcome.status == 0, "reverse Kaplan-Meier, log-log", absent)
 
 
 def median_survival(outcome: Outcome) -> Estimate:
     """The first time at which the Kaplan-Meier curve is at or below a half."""
     absent = "Not reached: more than half were still free of the event when follow-up ended."
-    return _median(outcome, outcome.status > 0, outcome.weight, "Kaplan-Meier, log-log", absent)
+    return _median(outcome, outcome.status > 0, "Kaplan-Meier, log-log", absent)
 
 
-def _median(outcome: Outcome, ending: Flags, weight: Floats, method: str, absent: str) -> Estimate:
+def _median(outcome: Outcome, ending: Flags, method: str, absent: str) -> Estimate:
     """Limits are where the curve's log-log band crosses a half (Brookmeyer and Crowley 1982)."""
     order = np.lexsort((outcome.status == 0, outcome.time))
-    ending, weight = ending[order], weight[order]
+    ending, weight = ending[order], outcome.weight[order]
     at_risk, time, weight = np.cumsum(weight[::-1])[::-1][ending], outcome.time[order][ending], weight[ending]
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         left = np.cumprod(1 - weight / at_risk)

@@ -74,11 +74,12 @@ class _Tables:
             yield self.of_flags("incomplete", "", run.cohort, {"Complete": ~incomplete, "Imputed": incomplete})
         if (horizon := run.horizons[0]) is not None and (lost := censored_before(run, horizon)[0]).any():
             weights, at_risk = still_at_risk_weights(run.outcome, lost)
+            sampled = bool(np.ptp(run.outcome.weight))
             rows = [
                 self.tabulator.row(
                     name,
-                    self._tallies(run.cohort.column(name), name, [at_risk, lost]),
-                    ("Cox score", self._loss_p_value(name, is_category, lost)),
+                    self._tallies(run.cohort.column(name), name, [at_risk, weights if sampled else lost]),
+                    ("Cox score", None if sampled else self._loss_p_value(name, is_category, lost)),
                 )
                 for name, is_category in self.columns.items()
                 if weights.any()

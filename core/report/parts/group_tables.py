@@ -68,6 +68,8 @@ def _table(results: Results, table: GroupTable, part: slice) -> Table:
     note += "; it is the largest between any two groups." if len(table.groups) > 2 else "."
     if table.kind == "lost":
         note += " Each loss is set against all who were followed beyond it, so that column has no counts."
+        if results.study.weight or results.study.control_fraction:
+            note += " Both columns carry the sampling weights; if those are unequal, no tests are made."
     if results.study.repeated_rows == "all":
         note += " No tests are made, since patients have several rows."
     return Table(

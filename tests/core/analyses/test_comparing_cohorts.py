@@ -144,6 +144,19 @@ def test_loss_is_told_from_the_end_of_the_data(results_of, simulate):
     assert rows_of(results, "lost")["age"].p_value < 1e-10
 
 
+def test_follow_up_and_loss_in_a_weighted_sample_are_the_population_s(results_of, simulate):
+    """The answer is the table with each row written out as often as its weight says."""
+    frame = simulate(600)[["age", "years", "death", "risk"]]
+    frame["weight"] = np.where((frame.death == 1) | (frame.age > 70), 1, 6)
+    weighted = results_of(frame, weight="weight", attrition_tables=True, **SURVIVAL)
+    whole = results_of(frame.loc[frame.index.repeat(frame.weight)], **SURVIVAL)
+    assert weighted.get("median_follow_up").value == whole.get("median_follow_up").value
+    found, expected = (results.get("smd_lost", None, 5.0, at="age").value for results in (weighted, whole))
+    # The variances' divisors, n - 1, differ.
+    assert found == pytest.approx(expected, rel=0.01)
+    assert (rows_of(weighted, "lost")["age"].smd.value, rows_of(weighted, "lost")["age"].p_value) == (found, None)
+
+
 def test_the_model_s_own_rule_comes_before_imputation(results_of, simulate, formula_file):
     formula = json.loads(formula_file.read_text())
     formula["inputs"]["sex"] |= {"missing": "default", "default": "F"}
