@@ -5,12 +5,14 @@ from functools import partial
 import streamlit as st
 
 from ..core.intake.typed_rules import without_conversion
+from ..core.study.handover import handed_over, number_units
 from ..core.study.models import ModelChoice
 from ..data.cohort import Cohort
 from ..data.errors import quoted
 from .shell.navigation import PagePlan, go_to, next_step
 from .widgets import draft
 from .widgets.current import (
+    chosen_inputs,
     chosen_models,
     current_cohort,
     data_settings,
@@ -88,8 +90,8 @@ def _forget_cutoffs() -> None:
 def _remove(place: int) -> None:
     """What was said of this model alone goes with it."""
     choices = list(draft.get("models"))
-    removed = choices.pop(place)
-    draft.update(models=choices)
+    removed, inputs = choices.pop(place), chosen_models()[place].inputs
+    draft.update(models=choices, _removed_units=draft.get("_removed_units", {}) | number_units(inputs))
     draft.reset("_direction:")
     if removed["kind"] != "model":
         draft.update(mapping=without_conversion(data_settings(), removed["source"]))
@@ -111,9 +113,19 @@ def _add(cohort: Cohort) -> None:
             ask = {"file": upload_model, "table": partial(coefficient_form, cohort=cohort), "library": pick_model}[kind]
             choice = (source := ask(key)) and ModelChoice(kind="model", source=source)
     if choice:
-        draft.update(models=[*draft.get("models", []), choice.model_dump(exclude_none=True)])
+        _append(choice)
         draft.reset("_adding:")
         st.rerun()
+
+
+def _append(choice: ModelChoice) -> None:
+    """An input that a remaining model uses stays as it is mapped."""
+    in_use, earlier = chosen_inputs(), draft.get("_removed_units", {})
+    draft.update(models=[*draft.get("models", []), choice.model_dump(exclude_none=True)])
+    new = {name: variable for name, variable in chosen_inputs().items() if name not in in_use}
+    if earlier:
+        unclaimed = {name: unit for name, unit in earlier.items() if name not in new}
+        draft.update(mapping=handed_over(data_settings(), earlier, new), _removed_units=unclaimed)
 
 
 def _column(cohort: Cohort, kind: str) -> ModelChoice | None:

@@ -69,15 +69,17 @@ def _horizons(roles: Roles, models: list[Model]) -> list[Duration]:
     choices = [dict(choice) for choice in draft.get("models")]
     for choice, model in zip(choices, models, strict=True):
         if model.gives_risk and not model.times:
-            question, key = literal(f"Which horizon are the risks of '{model.name}' for?"), f"_horizon:{model.digest}"
-            several = len(horizons) > 1
-            choice["horizon"] = (
-                draft.widget(st.selectbox, question, key, options=draft.get("horizons"), index=None)
-                if several
-                else None
-            )
+            choice["horizon"] = _own_horizon(model, choice.get("horizon"), texts)
     draft.update(models=choices)
     return horizons
+
+
+def _own_horizon(model: Model, said: str | None, horizons: list[str]) -> str | None:
+    """Risks that were said to be for five years do not become risks for three when the study's horizon changes."""
+    if len(offered := [*dict.fromkeys([*horizons, *filter(None, [said])])]) < 2:
+        return said
+    question = literal(f"Which horizon are the risks of '{model.name}' for?")
+    return draft.widget(st.selectbox, question, f"_horizon:{model.digest}", said, options=offered, index=None)
 
 
 PANEL = Panel(0, None, _essentials)

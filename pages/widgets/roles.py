@@ -31,7 +31,10 @@ _REPEATS = {
 
 def ask_roles(cohort: Cohort) -> None:
     """The roles go into the draft, and so do the outcome's codes that mean 'not known'."""
+    before = [draft.get("event"), draft.get("event_value")]
     unknown = _outcome(cohort)
+    if all(before) and before != [draft.get("event"), draft.get("event_value")]:
+        draft.update(outcome_label="")  # It was the name of another event.
     if event := draft.get("event"):
         draft.update(mapping=with_missing_codes(Shaping(mapping=draft.get("mapping", {})), event, unknown))
     _follow_up(cohort)
