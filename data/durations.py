@@ -11,6 +11,8 @@ TimeUnit = Literal["hours", "days", "months", "years"]
 DAYS: dict[TimeUnit, float] = {"hours": 1 / 24, "days": 1.0, "months": 365.25 / 12, "years": 365.25}
 # 1,825 days, 1,826 days and 5 years are one horizon; 30 days and 1 month are not.
 SAME_TIME = 1e-3
+ROUNDING = 1e-6
+"""A relative error that covers times stored in single precision, as Stata's are by default."""
 
 _SPELLINGS: dict[str, TimeUnit] = {
     **{spelling: unit for unit in DAYS for spelling in (unit, unit[:-1], unit[0])},

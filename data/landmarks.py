@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..validation.arrays import Flags, Floats, Ints
 from ..validation.outcome import LOST, Outcome
+from .durations import ROUNDING
 from .errors import InputError, quoted
 
 MOST_LANDMARKS = 2_000
@@ -122,15 +123,17 @@ def landmark_table(
     times = np.unique(np.round(np.asarray(landmarks, dtype=float), _PLACES))
     patients = np.arange(len(history.outcome))
     starts = np.searchsorted(history.patient, patients)
-    first = np.searchsorted(times, history.measured_at[starts], side="left")
-    counts = np.maximum(np.searchsorted(times, history.outcome.time, side="left") - first, 0)
+    # A record or an end of follow-up that is past a landmark only by rounding is on it.
+    reach = times * (1 + ROUNDING)
+    first = np.searchsorted(reach, history.measured_at[starts], side="left")
+    counts = np.maximum(np.searchsorted(reach, history.outcome.time, side="left") - first, 0)
     if counts.sum() > MOST_ROWS:
         raise InputError(
             f"These landmarks give {counts.sum():,} predictions, and the limit is {MOST_ROWS:,}. Take fewer landmarks."
         )
     patient = np.repeat(patients, counts)
     place = np.arange(len(patient)) - np.repeat(np.cumsum(counts) - counts - first, counts)
-    known_from = history.patient * (len(times) + 1) + np.searchsorted(times, history.measured_at, side="left")
+    known_from = history.patient * (len(times) + 1) + np.searchsorted(reach, history.measured_at, side="left")
     latest = np.searchsorted(known_from, patient * (len(times) + 1) + place, side="right") - 1
     carried = history.values.groupby(history.patient).ffill().iloc[latest].reset_index(drop=True)
     given = {name: value for name, value in (defaults or {}).items() if value is not None and name in carried}

@@ -17,7 +17,8 @@ from ...data.roles import Coding, code_outcome
 from ...validation.arrays import Floats, Ints
 from ..intake.outcomes import with_outcome
 from ..study.data import DataSettings
-from ..study.explanation import LandmarkSettings
+from ..study.study import Study
+from .clocks import DAY, refuse_dates_among_clock_times, refuse_different_units
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Records:
         return History.of(self.patient, self.measured_at, values.iloc[self.rows], self.status, self.end)
 
 
-def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] = ()) -> Records:
+def read_records(study: Study, cohort: Cohort, others: Iterable[str] = ()) -> Records:
     """`others` are further columns that must be there."""
     if not (study.id and study.time and study.measured_at):
         raise InputError(
@@ -68,11 +69,7 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
     if not len(rows):
         raise InputError(f"No row has all of '{study.measured_at}', '{study.event}' and '{study.time}'. Check them.")
     kept, patient = np.unique(codes[rows], return_inverse=True)
-    if (measured_at[rows] > end[codes[rows]]).mean() > 0.25:
-        raise InputError(
-            f"Over a quarter of the times in '{study.measured_at}' come after follow-up ends in '{study.time}'. Give "
-            "both from the same start and in the same unit."
-        )
+    refuse_different_units(study, patient, measured_at[rows], end[codes[rows]])
     return Records(
         rows=rows,
         patient=patient,
@@ -85,7 +82,7 @@ def read_records(study: LandmarkSettings, cohort: Cohort, others: Iterable[str] 
     )
 
 
-def _refuse_selective_gaps(study: LandmarkSettings, final: Floats, end: Floats) -> None:
+def _refuse_selective_gaps(study: Study, final: Floats, end: Floats) -> None:
     """The usual checks of who would be left out, on one row for each patient."""
     status = np.nan_to_num(final, nan=-1).astype(np.int64)
     patients = Cohort.of("patients", pd.DataFrame({study.time: end}))
@@ -100,7 +97,7 @@ def other_code(cohort: Cohort, roles: DataSettings) -> str | None:
     return undeclared[0] if len(undeclared) == 1 and not roles.competing_values else None
 
 
-def _status(study: LandmarkSettings, cohort: Cohort) -> Ints:
+def _status(study: Study, cohort: Cohort) -> Ints:
     """Discharge taken for censoring would overstate every observed risk, so the other code's meaning is asked for."""
     coding = code_outcome(cohort.column(study.event), study)
     if coding.event_value is None:
@@ -125,7 +122,7 @@ def _status(study: LandmarkSettings, cohort: Cohort) -> Ints:
     return coding.status
 
 
-def _clock(study: LandmarkSettings, cohort: Cohort, patient: Ints) -> tuple[Floats, Floats]:
+def _clock(study: Study, cohort: Cohort, patient: Ints) -> tuple[Floats, Floats]:
     """When each row was measured and when follow-up ended, from the patient's start, in the study's unit."""
     assert study.measured_at and study.time and study.time_unit
     names, unit_days = (study.measured_at, study.time), DAYS[study.time_unit]
@@ -142,12 +139,14 @@ def _clock(study: LandmarkSettings, cohort: Cohort, patient: Ints) -> tuple[Floa
         _seconds(cohort, name) if is_date else _numbers(cohort, name)
         for name, is_date in zip(names, dated, strict=True)
     ]
+    if all(dated):
+        refuse_dates_among_clock_times(study, *times)
     if any(dated):
         if origin:
             start = per_patient(patient, _seconds(cohort, origin), "start date")[patient]
         else:
             start = pd.Series(times[0]).groupby(patient).transform("min").to_numpy()
-        times = [(t - start) / 86_400 / unit_days if is_date else t for t, is_date in zip(times, dated, strict=True)]
+        times = [(t - start) / DAY / unit_days if is_date else t for t, is_date in zip(times, dated, strict=True)]
     return times[0], times[1]
 
 

@@ -133,7 +133,7 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     table = landmark_table(history, landmarks, _defaults(model))
     if not len(table):
         raise InputError("No patient has a record and is still followed at any landmark. Choose earlier landmarks.")
-    table = replace(table, outcome=on_horizons(table.outcome, study.horizon_times()))
+    table = replace(table, outcome=on_horizons(table.outcome, study.horizon_times(), table.landmark))
     predictions = candidate.predict(table.inputs, [study.duration(time) for time in study.horizon_times()])
     predicted = np.flatnonzero(np.isfinite(predictions).all(axis=1))
     if not len(predicted):

@@ -91,6 +91,33 @@ def test_the_unit_of_time_moves_no_one_across_the_end_of_a_window(ward, unit, da
         assert np.array_equal(other.table.outcome.state_at(converted), plain.state_at(window))
 
 
+def test_times_in_single_precision_stay_on_their_landmarks(ward):
+    """The answer is the same table in whole days."""
+    single = ward.assign(**{name: (ward[name] / 365.25).astype("float32") for name in ("day", "stay")})
+    plain, other = followed(ward).table, followed(single, time_unit="years", horizons=["7d", "1d"], landmark_step="1d")
+    pd.testing.assert_frame_equal(other.table.inputs, plain.inputs)
+    for window, converted in zip((7, 1), other.study.horizon_times(), strict=True):
+        assert np.array_equal(other.table.outcome.state_at(converted), plain.outcome.state_at(window))
+
+
+@pytest.mark.parametrize("column", ["day", "stay"])
+def test_bare_dates_beside_clock_times_are_refused_for_short_windows(ward, column):
+    admitted = pd.Timestamp("2024-03-01 08:00")
+    dated = ward.assign(**{name: admitted + pd.to_timedelta(ward[name], unit="D") for name in ("day", "stay")})
+    dated[column] = dated[column].dt.normalize()
+    with pytest.raises(InputError, match=f"'{column}' has dates without a time of day"):
+        followed(dated)
+    score = [{"kind": "score", "source": "crp"}]
+    assert len(followed(dated, horizons=["30d"], models=score).table)
+
+
+def test_days_against_hours_are_refused_but_records_that_stop_early_are_not(ward):
+    with pytest.raises(InputError, match="as days are of hours"):
+        followed(ward.assign(stay=24 * ward["stay"]), time_unit="hours", horizons=["1d"])
+    first_days = ward[(ward["day"] <= 1) & (ward["stay"] > 1)].assign(stay=lambda rows: rows["stay"] + 10)
+    assert len(followed(first_days).table) == first_days.groupby("id")["stay"].first().sum()
+
+
 @pytest.mark.parametrize(("column", "message"), [("stay", "have no follow-up"), ("left", "has no code")])
 def test_an_outcome_or_its_time_recorded_only_for_deaths_is_refused(ward, column, message):
     partial = ward.assign(**{column: ward[column].where(ward["left"] == "died")})
