@@ -60,7 +60,21 @@ def largest_shift(before: Profile, now: Profile) -> tuple[str | None, Estimate]:
     return max(shifts, key=lambda shift: (shift[1].value, shift[0]))
 
 
+def _as_number(levels: dict[str, Moments | None]) -> dict[str, Moments | None]:
+    """A score of few values is kept by level, and may have more in another extract. Hidden levels share the rest."""
+    values = pd.to_numeric(pd.Series([*levels], dtype=object), errors="coerce").to_numpy(dtype=float)
+    shown = [moments for moments in levels.values() if moments]
+    if not shown or np.isnan(values).any():
+        return levels
+    rest = max(1 - sum(moments.mean for moments in shown), 0) / max(len(levels) - len(shown), 1)
+    shares = [moments.mean if moments else rest for moments in levels.values()]
+    mean = float(np.average(values, weights=shares))
+    return {"": Moments(mean, float(np.average((values - mean) ** 2, weights=shares)), shown[0].size)}
+
+
 def _shifts(*sides: dict[str, Moments | None]) -> list[Estimate]:
+    if any("" in side for side in sides):
+        sides = tuple(side if "" in side else _as_number(side) for side in sides)
     sizes = [max((moments.size for moments in side.values() if moments), default=0) for side in sides]
     if not all(sizes) or ("" in sides[0]) != ("" in sides[1]):
         return []

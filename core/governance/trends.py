@@ -63,6 +63,16 @@ def baseline(points: list[Point]) -> int:
     return ranks.index(min(ranks))
 
 
+def nothing_to_compare(monitoring: Monitoring) -> str | None:
+    """Why no alert could have been raised, if no period or extract follows the baseline."""
+    trends = [points for points in (monitoring.periods, monitoring.extracts) if len(points) > 1]
+    if not trends:
+        return "all patients fall in one period"
+    if all(baseline(points) == len(points) - 1 for points in trends):
+        return f"only the latest {'extract' if monitoring.extracts else 'period'} is large enough to be the baseline"
+    return None
+
+
 def with_shifts(points: list[Point], profiles: list[Profile]) -> list[Point]:
     first = baseline(points)
     shifts = [largest_shift(profiles[first], profile) for profile in profiles]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...analyses.committee.acceptance import Acceptance
 from ...analyses.measures.tiers import Tiers
-from ...governance.trends import Monitoring
+from ...governance.trends import Monitoring, nothing_to_compare
 from ...privacy import SUPPRESSED
 from ...results import Results
 from ..answers.headline import gives_risks, lead
@@ -73,7 +73,8 @@ def _committee_answers(results: Results) -> Iterator[Answer]:
         yield Answer("Are our criteria met?", *criteria_met(results, acceptance))
     if (monitoring := results.detail(Monitoring)) and monitoring.compared:
         alerts = monitoring.alerts
-        calm = "No clear worsening: where limits are wide, one could go unseen."
+        why = nothing_to_compare(monitoring)
+        calm = f"Cannot be judged: {why}." if why else "No clear worsening: where limits are wide, one could go unseen."
         answer = f"{counted(len(alerts), 'alert')}. {alerts[0]}" if alerts else calm
         yield Answer("Has it changed over time?", answer, "See Monitoring")
 

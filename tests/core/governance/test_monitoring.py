@@ -6,10 +6,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from cohortlens.core.governance.case_mix import Moments, largest_shift
+from cohortlens.core.governance.case_mix import Moments, coded, largest_shift, summarise
 from cohortlens.core.governance.inventory import standings
 from cohortlens.core.governance.reruns import rerun_settings, run_named
 from cohortlens.core.governance.trends import Monitoring, Point, alerts
+from cohortlens.core.privacy import Privacy
 from cohortlens.core.store.runs import save_run
 from cohortlens.data.errors import InputError
 from cohortlens.validation.estimate import wald
@@ -164,3 +165,22 @@ def test_a_scores_workload_is_withheld_where_it_would_give_away_a_small_tier(ana
     frame.loc[frame.index[:2], "points"] = 5
     found = monitored(analysed, frame, models=[{"kind": "score", "source": "points"}], tier_cutoffs=[5, 10])
     assert all("flag_rate" not in point.measures for point in [found.whole, *found.periods])
+
+
+def test_a_score_of_few_values_is_still_compared_when_an_extract_has_more():
+    random = np.random.default_rng(0)
+    before, now = pd.Series(random.integers(0, 5, 2000)), pd.Series(random.integers(0, 7, 2000))
+    profiles = [{"curb": summarise(*coded(points), np.ones(2000), Privacy(5))} for points in (before, now)]
+    expected = (now.mean() - before.mean()) / np.sqrt((before.var(ddof=0) + now.var()) / 2)
+    assert largest_shift(*profiles)[1].value == largest_shift(*profiles[::-1])[1].value
+    assert largest_shift(*profiles)[1].value == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("earlier", "why"), [(0, "one period"), (30, "only the latest period")])
+def test_page_one_does_not_reassure_where_nothing_follows_the_baseline(analysed, earlier, why):
+    frame = year_of_patients(400).assign(day=pd.Timestamp("2024-05-01"))
+    frame.loc[frame.index[:earlier], "day"] = pd.Timestamp("2024-02-01")
+    sections = {s.id: s.model_dump_json().lower() for s in analysed(frame, **BY_QUARTER).document.sections}
+    assert (
+        why in sections["summary"] and why in sections["monitoring"] and "no clear worsening" not in sections["summary"]
+    )

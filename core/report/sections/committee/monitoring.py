@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ....governance.trends import WATCHED, Monitoring, Point, baseline, printed
+from ....governance.trends import WATCHED, Monitoring, Point, baseline, nothing_to_compare, printed
 from ....metrics import METRICS
 from ....results import Results
 from ...building import SectionPlan
@@ -21,8 +21,8 @@ def _monitoring(results: Results) -> Iterator[Block]:
     if count := len(monitoring.alerts):
         yield Paragraph(text=f"{counted(count, 'alert')}: something has changed since the baseline.", style="answer")
         yield Bullets(items=monitoring.alerts)
-    elif max(len(monitoring.periods), len(monitoring.extracts)) < 2:
-        yield Paragraph(text="All patients fall in one period, so there is nothing to compare.", style="answer")
+    elif why := nothing_to_compare(monitoring):
+        yield Paragraph(text=f"{why.capitalize()}, so there is nothing to compare.", style="answer")
     else:
         yield Paragraph(
             text="No alert: no measure has clearly worsened since the baseline. Where limits are wide, a change "
