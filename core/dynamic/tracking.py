@@ -122,7 +122,7 @@ def track(study: Study, cohort: Cohort | None = None, models: Sequence[Model] | 
     model, supplied = candidate.model, cohort or open_cohort(study.cohort, study)
     if model.gives_risk and study.alert_thresholds:
         raise InputError(f"'{model.name}' gives risks, so a threshold is between 0 and 1. Write 10% as 0.1.")
-    inputs = inspect_inputs(supplied, study, [model])
+    inputs = inspect_inputs(supplied, study, [model], keep_gaps=True)
     mapped = inputs.accepted()
     roles = (study.id, study.event, study.time, study.measured_at, study.start, *study.date_columns(), *study.subgroups)
     spelled = match_names([name for name in roles if name and name not in mapped.kinds], mapped.kinds)

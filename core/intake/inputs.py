@@ -51,9 +51,9 @@ class Inputs:
         return self.mapped
 
 
-def inspect_inputs(cohort: Cohort, shaping: Shaping, models: Sequence[Model]) -> Inputs:
+def inspect_inputs(cohort: Cohort, shaping: Shaping, models: Sequence[Model], *, keep_gaps: bool = False) -> Inputs:
     inputs = {name: variable for model in models for name, variable in model.inputs.items()}
-    mapped = mapped_cohort(cohort, shaping, inputs)
+    mapped = mapped_cohort(cohort, shaping, inputs, keep_gaps=keep_gaps)
     inspection = Inspection(
         mapped,
         Roles(event=""),

@@ -9,6 +9,7 @@ from ...data.cohort import Cohort
 from ...data.columns import SEXES, YES_NO, kind_of, level_key, match_names, name_key, numbers_of, relabelled
 from ...data.errors import InputError, nearest, quoted
 from ...data.mapping.applying import apply_rule, as_numbers_if_possible, banded, converted
+from ...data.mapping.blank_levels import with_blank_levels
 from ...data.mapping.indicators import with_indicators
 from ...data.mapping.rules import ColumnRule, Shaping
 from ...data.notes import Note
@@ -28,10 +29,12 @@ def mapped_cohort(
     names: Iterable[str] = (),
     *,
     skip_absent: bool = False,
+    keep_gaps: bool = False,
 ) -> Cohort:
     """Columns are respelled as `inputs` and `names` spell them; then come rules, derived columns and bands.
 
-    `skip_absent` passes over whatever needs a column that this cohort lacks.
+    `skip_absent` passes over whatever needs a column that this cohort lacks. `keep_gaps` is for repeated
+    measurements, where a gap means that nothing was measured then, and is never a model's level.
     """
     wanted = dict.fromkeys([*inputs, *names])
     spelled = match_names([*shaping.mapping, *shaping.derived, *shaping.bands], wanted)
@@ -59,7 +62,8 @@ def mapped_cohort(
     if late:
         cohort = _with_rules(cohort, late, {name: name for name in made if name in cohort.kinds}, skip_absent)
     cohort = with_indicators(cohort, inputs)
-    return _as_models_expect(cohort, inputs, {name for name, rule in rules.items() if rule.factor != 1})
+    cohort = _as_models_expect(cohort, inputs, {name for name, rule in rules.items() if rule.factor != 1})
+    return cohort if keep_gaps else with_blank_levels(cohort, inputs)
 
 
 def source_columns(shaping: Shaping) -> list[str]:

@@ -195,3 +195,16 @@ def test_a_wrong_unit_under_a_logarithm_is_refused_although_the_risks_look_ordin
     with pytest.raises(InputError, match="'creatinine' seems to be in another unit.*µmol/L to mg/dL"):
         api.predict(cohort * 88.4, model)
     assert "looks like µmol/L, and nothing confirms" in api.predict(cohort[:10] * 88.4, model).warnings[0]
+
+
+def test_a_level_spelled_like_a_missing_value_keeps_its_risk():
+    """The answer is XGBoost's own, which knows 'N/A' as a level and would send a gap elsewhere."""
+    from xgboost import XGBClassifier
+
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"grade": pd.Categorical(random.choice(["low", "high", "N/A"], 300))})
+    died = random.random(300) < np.where(frame.grade == "N/A", 0.8, 0.2)
+    fitted = XGBClassifier(n_estimators=5, enable_categorical=True, n_jobs=1).fit(frame, died)
+    assert api.predict(frame, fitted).table.risk.to_numpy() == pytest.approx(
+        fitted.predict_proba(frame)[:, 1], abs=1e-6
+    )
