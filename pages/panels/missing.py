@@ -15,14 +15,21 @@ _WAYS = {
     "missforest": "Fill them in as in real use, with a best guess from the other inputs",
     "exclude": "Leave those patients out",
 }
+_ALWAYS_USED = {
+    "multiple": "The model's inputs, subgroups and outcome are always used",
+    "missforest": "The model's inputs are always used",
+}
 _LEARNERS = {"regression": "Regression", "cart": "Trees (CART)", "forest": "Random forests"}
 
 
 def _missing(cohort: Cohort, models: list[Model]) -> None:
     if any(model.recomputable for model in models):
         question = "When the model lacks an input and has no rule for it"
-        if draft.choice(st.radio, question, "missing", _WAYS) == "multiple":
+        if (way := draft.choice(st.radio, question, "missing", _WAYS)) == "multiple":
             _multiple(cohort)
+        if way in _ALWAYS_USED or draft.get("impute_with"):
+            offered = {"options": other_columns(cohort), "placeholder": _ALWAYS_USED.get(way)}
+            draft.widget(st.multiselect, "Also impute from", "impute_with", [], **offered)
     else:
         st.caption("Patients without a risk or score are left out. To impute its inputs, give the model itself.")
     draft.widget(st.checkbox, "Add tables of the excluded, incomplete and lost patients", "attrition_tables", False)
@@ -57,14 +64,6 @@ def _multiple(cohort: Cohort) -> None:
         min_value=1,
         max_value=100,
         help="How often each column is filled in turn.",
-    )
-    draft.widget(
-        st.multiselect,
-        "Also impute from",
-        "impute_with",
-        [],
-        options=other_columns(cohort),
-        placeholder="The model's inputs, subgroups and outcome are always used",
     )
 
 

@@ -48,3 +48,15 @@ def test_another_model_inherits_only_the_mapping_that_holds_for_it(screen, simul
     page.press("Remove").set("What do you have", "file").upload("second.json", formula("second", age=None, dose="g"))
     assert page.draft["mapping"] == {"dose": {"factor": 0.001}}
     assert page.press("Match its inputs").turn_to("mapping").values("'M' means", "'F' means") == [None, None]
+
+
+def test_columns_to_impute_from_stay_in_view_while_they_are_in_the_study(screen, simulate, formula_file):
+    models = [{"kind": "model", "source": str(formula_file)}]
+    page = screen("study", cohort=save_cohort(cohort_from_frame(simulate(60))), models=models, **TIMED)
+    page.set("Also impute from", ["risk"])
+    for way in ("missforest", "median"):
+        assert (
+            page.set("When the model lacks", way).find("Also impute from").value
+            == page.draft["impute_with"]
+            == ["risk"]
+        )
