@@ -13,21 +13,23 @@ from ...data.mapping import proposals
 from ...data.mapping.rules import ColumnRule
 from ...data.mapping.units import Conversion
 from ...data.variables import Variable
+from .first_look import likely_event_code
 
 NOT_KNOWN = "(not known)"
-_LEVELS_QUOTED = 6
+_LEVELS_QUOTED, _MOST_WORDS = 6, 6
 
 
 @dataclass(frozen=True)
 class Fit:
     """`holds` describes the column in words. `spellings` are its levels that the model does not know, each with the
-    level proposed for it, if any."""
+    level proposed for it, if any. `offered` are the levels, or the likely numbers, that a spelling can be given."""
 
     name: str
     source: str
     holds: str
     conversion: Conversion | None
     spellings: dict[str, str | None]
+    offered: tuple[str, ...]
 
     @property
     def too_many_levels(self) -> bool:
@@ -61,10 +63,19 @@ def fit_of(name: str, variable: Variable, cohort: Cohort, source: str) -> Fit:
     column, holds = cohort.column(source), _holds(cohort, source, as_levels=bool(variable.levels))
     if not variable.levels:
         header = cohort.labels.get(source, source)
-        return Fit(name, source, holds, proposals.propose_conversion(name, variable, column, header), {})
+        conversion = proposals.propose_conversion(name, variable, column, header)
+        numbers = tuple(sorted({"0", "1", *cohort.codes.get(source, {}).values()}))
+        return Fit(name, source, holds, conversion, dict.fromkeys(_words_to_number(cohort, source)), numbers)
     unknown = proposals.unknown_levels(column, variable)
     proposed = proposals.propose_levels(unknown[: proposals.MOST_LEVELS], variable.levels)
-    return Fit(name, source, holds, None, {text: proposed.get(text) for text in unknown})
+    return Fit(name, source, holds, None, {text: proposed.get(text) for text in unknown}, variable.levels)
+
+
+def _words_to_number(cohort: Cohort, source: str) -> list[str]:
+    """The few words of a column that is to serve as a number. The codes behind a labelled column's words need not be
+    the model's, so only yes and no go without asking."""
+    words = levels_of(cohort.column(source))[1] if cohort.kinds[source] == "category" else []
+    return words if len(words) <= _MOST_WORDS and not likely_event_code(words) else []
 
 
 def expected(variable: Variable) -> str:

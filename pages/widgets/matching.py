@@ -1,11 +1,9 @@
 """Asks which column serves each of a model's inputs, what its spellings mean, and whether to convert its unit."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 
 import streamlit as st
 
-from ...core.intake.first_look import likely_event_code, outcome_codes
 from ...core.intake.matching import NOT_KNOWN, Fit, expected, fit_of, likely_columns
 from ...data.cohort import Cohort
 from ...data.mapping.rules import ColumnRule
@@ -13,7 +11,7 @@ from ...data.variables import Variable
 from . import draft
 from .text import literal
 
-MOST_QUESTIONS, MOST_WORDS = 25, 6
+MOST_QUESTIONS = 25
 
 
 def match_inputs(
@@ -50,30 +48,18 @@ def _match(cohort: Cohort, name: str, variable: Variable, likely: str | None, ke
     fit = draft.remembered(key, (cohort, source, variable), lambda: fit_of(name, variable, cohort, source))
     with rest, st.container(gap="xxsmall"):
         st.caption(literal(f"It holds {fit.holds}."))
-        key = f"{key}:{cohort.digest}:{source}"
-        if not variable.levels and (words := _words_to_number(cohort, source, key)):
-            numbers = sorted({"0", "1", *cohort.codes.get(source, {}).values()})
-            return _translate(replace(fit, spellings=dict.fromkeys(words)), numbers, key, accept_new_options=True)
-        return _translate(fit, variable.levels, key)
+        return _translate(fit, variable, f"{key}:{cohort.digest}:{source}")
 
 
-def _words_to_number(cohort: Cohort, source: str, key: str) -> list[str]:
-    """The few words of a column that is to serve as a number. The codes behind a labelled column's words need not be
-    the model's, so only yes and no go without asking."""
-    if cohort.kinds[source] != "category":
-        return []
-    words = draft.remembered(f"{key}:words", cohort, lambda: outcome_codes(cohort, source))
-    return words if len(words) <= MOST_WORDS and not likely_event_code(words) else []
-
-
-def _translate(fit: Fit, levels: Sequence[str], key: str, **box: bool) -> ColumnRule | None:
+def _translate(fit: Fit, variable: Variable, key: str) -> ColumnRule | None:
     if fit.too_many_levels:
         st.warning("This column has too many different values for a category. Choose another, or cut it into bands.")
         return None
     convert = bool(fit.conversion) and draft.widget(
         st.checkbox, literal(f"Convert by {fit.conversion}"), f"{key}:convert", True, private=True
     )
-    offered = {"options": [*levels, NOT_KNOWN], "index": None, "placeholder": "Choose", "width": 180} | box
+    offered = {"options": [*fit.offered, NOT_KNOWN], "index": None, "placeholder": "Choose", "width": 180}
+    offered |= {"accept_new_options": not variable.levels}
     with st.container(horizontal=True):
         meanings = {
             text: draft.widget(
