@@ -3,9 +3,9 @@ alone would give a small count by subtraction."""
 
 import numpy as np
 
-from ...validation.comparison.cutoffs import youden_cutoff
+from ...validation.comparison.cutoffs import Cutoffs, youden_cutoff
 from ...validation.evaluation import Prediction
-from ..run import Run
+from ..run import Run, once_per_run
 from .comparator import simple_comparator
 from .small_counts import safe_cuts, sides_of
 from .tiering import tier_cutoffs
@@ -22,11 +22,17 @@ def curve_thresholds(run: Run, horizon: float | None) -> list[float]:
     return sorted({*np.round(np.arange(step, end + step / 2, step), 10).tolist(), *run.thresholds})
 
 
+@once_per_run
+def youden_cutoffs(run: Run) -> dict[float | None, Cutoffs | None]:
+    """Of the model under review, by horizon."""
+    return {time: youden_cutoff(run.outcome, run.predictions(time)[0].values, time) for time in run.horizons}
+
+
 def shared_cuts(run: Run, horizon: float | None, prediction: Prediction) -> list[float]:
     """Those of the tables come first, then the decision curve's, then percentiles for the ROC curve."""
     is_reviewed = prediction.name == run.candidates[0].name
     wanted = [*tier_cutoffs(run)] if is_reviewed and horizon == run.horizons[0] else []
-    if is_reviewed and run.study.paper_measures and (youden := youden_cutoff(run.outcome, prediction.values, horizon)):
+    if is_reviewed and run.study.paper_measures and (youden := youden_cutoffs(run)[horizon]):
         wanted += youden.values
     if prediction.is_risk:
         wanted = [*run.thresholds, *wanted, *curve_thresholds(run, horizon)]

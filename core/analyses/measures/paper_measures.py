@@ -13,7 +13,7 @@ from ....validation.comparison.over_time import ResampledAuc, ResampledBrier, av
 from ....validation.estimate import Estimate, Key, not_estimable, percentile
 from ....validation.evaluation import Evaluation
 from ...comparisons.comparator import NAME, simple_comparator
-from ...comparisons.cuts import shared_cuts
+from ...comparisons.cuts import shared_cuts, youden_cutoffs
 from ...comparisons.small_counts import safe_times
 from ...privacy import SUPPRESSED
 from ...results import Address, Results
@@ -86,11 +86,7 @@ def _agreement(run: Run, results: Results, horizon: float | None) -> None:
     """At the chosen thresholds and at Youden's, which is withheld if few patients lie between it and another."""
     reviewed = run.predictions(horizon)[0]
     chosen = run.thresholds if reviewed.is_risk else []
-    youden = (
-        None
-        if run.privacy.is_small(*outcome_counts(run, horizon))
-        else youden_cutoff(run.outcome, reviewed.values, horizon)
-    )
+    youden = None if run.privacy.is_small(*outcome_counts(run, horizon)) else youden_cutoffs(run)[horizon]
     thresholds = list(dict.fromkeys([*chosen, *(youden.values if youden else ())]))
     best = Estimate(youden.values[0]) if youden else not_estimable("The patients cannot be split.")
     results.values[Address("youden_threshold", reviewed.name, horizon)] = best
