@@ -14,8 +14,8 @@ from .columns import YES_NO, level_key, levels_of
 from .durations import DAYS, TimeUnit
 from .specifications import Specification
 
-_ID_WORDS = {"id", "pid", "mrn", "ssn", "nhs", "identifier", "patientid", "subjectid", "usubjid", "rownames"}
-_ID_WORDS |= {"studyid", "patid", "subjid", "personid"}
+PATIENT_ID = {"id", "pid", "mrn", "patientid", "patid", "subjectid", "subjid", "usubjid", "personid"}
+_ID_WORDS = PATIENT_ID | {"ssn", "nhs", "identifier", "rownames", "studyid"}
 _EVENT_WORDS = {"event", "death", "died", "dead", "status", "outcome", "mortality", "recurrence", "readmitted"}
 _TIME_WORDS = {"time", "futime", "followup", "fu", "duration", *DAYS}
 _SHORT_UNITS = {"yrs": "years", "yr": "years", "mths": "months", "hrs": "hours"}

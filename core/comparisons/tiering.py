@@ -10,7 +10,7 @@ def tier_cutoffs(run: Run) -> tuple[float, ...]:
     """In rising order, on the scale that is analysed."""
     if learned := learned_cutoffs(run):
         return learned.values
-    cutoffs = run.study.rising_cutoffs()
+    cutoffs = tuple(sorted(map(run.study.turned, run.study.tier_cutoffs)))
     if run.predictions(run.horizons[0])[0].is_risk and (wrong := [cut for cut in cutoffs if not 0 < cut < 1]):
         raise InputError(f"--tier-cutoff {wrong[0]:g} is not a risk between 0 and 1. Write 10% as 0.1.")
     return cutoffs

@@ -77,10 +77,6 @@ class Study(
             )
         return self
 
-    def rising_cutoffs(self) -> tuple[float, ...]:
-        """The tiers' cut-offs on the scale that is analysed."""
-        return tuple(sorted(map(self.turned, self.tier_cutoffs)))
-
     def horizon_times(self) -> tuple[float, ...]:
         """The distinct horizons in the unit of follow-up; none for a binary outcome."""
         unit = self.time_unit or "days"

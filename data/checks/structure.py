@@ -9,12 +9,11 @@ from ..columns import numbers_of
 from ..errors import nearest
 from ..mapping.proposals import propose_column
 from ..mapping.rules import ColumnRule
-from ..roles import words_of
+from ..roles import PATIENT_ID, words_of
 from .check import Check, Inspection, NotApplicable, Problem, Remedy, Skipped
 
 MOST_GROUPS = 200
 _MOST_PROPOSALS = 30
-_PATIENT_ID = {"id", "pid", "mrn", "patientid", "patid", "subjectid", "subjid", "usubjid", "personid"}
 _PATIENT = {"patient", "pat", "pt", "subject", "person", "participant", "no", "number", "nr"}
 _CHOOSE_ROWS = "which rows to keep with --repeated-rows: first, last, random, or all to resample patients"
 
@@ -54,7 +53,7 @@ def _undeclared_ids(study: Inspection) -> Iterator[Problem]:
     likely = [
         name
         for name, words in named.items()
-        if words <= _PATIENT_ID | _PATIENT and (words & _PATIENT_ID or len(words) > 1)
+        if words <= PATIENT_ID | _PATIENT and (words & PATIENT_ID or len(words) > 1)
     ]
     if study.roles.id is not None or not likely:
         raise NotApplicable
